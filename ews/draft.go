@@ -55,9 +55,7 @@ func (b *backend) CreateDraft(ctx context.Context, d mail.Draft) (mail.Ref, erro
 	if err != nil {
 		return "", err
 	}
-	if d.Created != nil {
-		d.Created(ref)
-	}
+	d.Announce(ref)
 	if derived {
 		err = b.updateMessage(ctx, ref, overwrite(d))
 	}

@@ -18,9 +18,7 @@ func (b *backend) CreateDraft(ctx context.Context, d mail.Draft) (mail.Ref, erro
 	if err != nil {
 		return "", err
 	}
-	if d.Created != nil {
-		d.Created(ref)
-	}
+	d.Announce(ref)
 	files := &attacher{backend: b, draft: ref}
 	if derived {
 		b.keepUnread(ctx, *d.Parent)

@@ -42,8 +42,8 @@ func (b *backend) CreateDraft(ctx context.Context, d mail.Draft) (mail.Ref, erro
 	}
 	defer message.close()
 	ref, err := b.put(ctx, drafts, message, []goimap.Flag{goimap.FlagDraft, goimap.FlagSeen}, time.Now())
-	if err == nil && d.Created != nil {
-		d.Created(ref)
+	if err == nil {
+		d.Announce(ref)
 	}
 	return ref, err
 }

@@ -21,6 +21,8 @@ const (
 	mergedMark = " merged"
 	// sentScan is how many of the latest messages in Sent are compared.
 	sentScan = 50
+	// providerLag is how long a copy of ours must have stood alone to show that the provider files none.
+	providerLag = time.Minute
 )
 
 // sentCopy is a message in Sent.
@@ -45,6 +47,26 @@ func (b *backend) FileSent(ctx context.Context, draft mail.Message) error {
 	}
 	b.submitted.Delete(draft.Ref)
 	return nil
+}
+
+// ExpectsServerCopy goes by save_sent or, where that is auto, by who filed the last mail that we sent.
+func (b *backend) ExpectsServerCopy(ctx context.Context) bool {
+	if b.saveSent != saveAuto {
+		return b.saveSent == saveNever
+	}
+	sent, err := b.roleFolder(ctx, mail.RoleSent, "Sent")
+	if err != nil {
+		return true
+	}
+	copies, _ := b.sentCopies(ctx, sent) // With none to go by, it may.
+	for _, last := range slices.Backward(copies) {
+		if last.Marker.Key == "" || time.Since(last.Date) < providerLag {
+			continue
+		}
+		hasTwin := slices.ContainsFunc(copies, func(c sentCopy) bool { return c.providersOf(last.Message) })
+		return last.origin == "" || last.merged || hasTwin
+	}
+	return true
 }
 
 func (b *backend) fileCopy(ctx context.Context, draft mail.Message) error {

@@ -90,6 +90,13 @@ type Draft struct {
 	Created func(Ref)
 }
 
+// Announce tells Created, if there is one, that the draft exists.
+func (d Draft) Announce(ref Ref) {
+	if d.Created != nil {
+		d.Created(ref)
+	}
+}
+
 // Derivable reports whether Exchange may be asked to derive the draft from its parent. Its forward of
 // an invitation would be an invitation itself, and tell the organiser.
 func (d Draft) Derivable() bool {

@@ -164,7 +164,11 @@ func (a *attempt) accepted(ctx context.Context) {
 func (a *attempt) chase(ctx context.Context, cause error) {
 	ctx, stop := chore(ctx)
 	defer stop()
-	for _, wait := range []time.Duration{0, 250 * time.Millisecond, 750 * time.Millisecond, 2 * time.Second} {
+	pauses := []time.Duration{0}
+	if a.copyMayCome(ctx) {
+		pauses = append(pauses, 250*time.Millisecond, 750*time.Millisecond, 2*time.Second)
+	}
+	for _, wait := range pauses {
 		if a.Sleep(ctx, wait) != nil {
 			break
 		}
@@ -175,6 +179,16 @@ func (a *attempt) chase(ctx context.Context, cause error) {
 	}
 	a.send.Doubt = cause.Error()
 	_ = a.settle(ctx, &a.send, store.Unknown) // An entry left at submitting means the same.
+}
+
+// copyMayCome is false for an SMTP server that is known to file nothing in Sent.
+func (a *attempt) copyMayCome(ctx context.Context) bool {
+	server, err := a.Open(ctx, a.send.Host)
+	if err != nil {
+		return true
+	}
+	filer, filedByUs := server.Backend.(mail.SentFiler)
+	return !filedByUs || filer.ExpectsServerCopy(ctx)
 }
 
 // refused records an outright refusal. With no error, the draft may be submitted again.

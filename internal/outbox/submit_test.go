@@ -2,6 +2,7 @@ package outbox
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"testing"
 	"time"
@@ -157,4 +158,29 @@ func TestRepeatingAnUnknownScheduledMailReplacesIt(t *testing.T) {
 	d.sends(l, store.Scheduled)
 	d.want(0, 1)
 	d.same(string(d.all()[0].Ref), "2")
+}
+
+// overSMTP is a desk whose Sent copies are ours to file.
+type overSMTP struct {
+	*desk
+	serverFiles bool
+}
+
+func (overSMTP) FileSent(context.Context, mail.Message) error { return nil }
+
+func (s overSMTP) ExpectsServerCopy(context.Context) bool { return s.serverFiles }
+
+func TestALostAnswerIsWaitedForOnlyWhereASentCopyMayCome(t *testing.T) {
+	d := newDesk(t)
+	for _, serverFiles := range []bool{true, false} {
+		d.Options.Open = func(context.Context, string) (Server, error) {
+			return Server{overSMTP{d, serverFiles}, foldersWith}, nil
+		}
+		d.answers(errLost)
+		began := d.clock()
+		d.sends(letter{subject: fmt.Sprint(serverFiles)}, store.Unknown)
+		if waited := d.clock().After(began); waited != serverFiles {
+			t.Errorf("the server files a copy: %t; the call waited: %t", serverFiles, waited)
+		}
+	}
 }

@@ -165,10 +165,10 @@ func startOfDay(t time.Time, days int) time.Time {
 
 // readPeriod reads since and before. Left out, they are earliest and a week after since.
 func (s *Service) readPeriod(since, before string, earliest time.Time, mostDays int) (p mail.Period, err error) {
-	if p.Start, err = s.readTime("since", since, when.Parse); err != nil {
+	if p.Start, err = s.readTime("since", since, when.ParseAhead); err != nil {
 		return p, err
 	}
-	if p.End, err = s.readTime("before", before, when.Parse); err != nil {
+	if p.End, err = s.readTime("before", before, when.ParseAhead); err != nil {
 		return p, err
 	}
 	if p.Start.IsZero() {

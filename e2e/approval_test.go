@@ -1,65 +1,14 @@
 package e2e
 
 import (
-	"encoding/json"
 	"fmt"
 	"maps"
-	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/m365mail/m365mail/internal/sim"
 	"github.com/m365mail/m365mail/internal/stdioclient"
 )
-
-var (
-	yes = args{"action": "accept", "content": args{"approve": true}}
-	no  = args{"action": "decline"}
-)
-
-// approver is the person in front of a host that can ask.
-type approver struct {
-	mu     sync.Mutex
-	decide func() args
-	asked  []string
-}
-
-// will sets the answer from now on, and forgets what was asked.
-func (p *approver) will(decide func() args) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.decide, p.asked = decide, nil
-}
-
-func (p *approver) says(response args) { p.will(func() args { return response }) }
-
-func (p *approver) options() stdioclient.Options {
-	return stdioclient.Options{Elicit: func(params json.RawMessage) any {
-		var question struct{ Message string }
-		_ = json.Unmarshal(params, &question) // An empty question fails the checks on its text.
-		p.mu.Lock()
-		decide := p.decide
-		p.asked = append(p.asked, question.Message)
-		p.mu.Unlock()
-		return decide()
-	}}
-}
-
-func (p *approver) questions() []string {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return slices.Clone(p.asked)
-}
-
-// wasAskedOnce checks that the one question since the answer was set held each part.
-func (p *approver) wasAskedOnce(t testing.TB, parts ...string) {
-	t.Helper()
-	if len(p.questions()) != 1 {
-		t.Fatalf("want one question, got %q", p.questions())
-	}
-	wantParts(t, p.questions()[0], parts...)
-}
 
 func TestApprovalThroughOfficialClients(t *testing.T) {
 	onEachOfficialHost(t, sim.Options{Messages: empty, Policy: `approve = "external"`}, func(t *testing.T, w *world, host officialHost) {
@@ -72,7 +21,8 @@ func TestApprovalThroughOfficialClients(t *testing.T) {
 		for _, refusal := range []args{no, {"action": "cancel"}, {"action": "accept", "content": args{"approve": false}}} {
 			person.says(refusal)
 			a.refuse("approval_required", "send_message", request).has("error.message", "did not approve").has("error.hint", "Outlook", "Drafts")
-			person.wasAskedOnce(t, "From: "+w.address, "To: "+outsider+" (external)", "Bcc: "+w.colleague("kim")+"\n", "Subject: Offer", "terms.pdf", "We offer 38")
+			person.wasAskedOnce(t, "From: "+w.address, "To: "+outsider+" (external)", "Bcc: "+w.colleague("kim")+"\n", "Subject: Offer",
+				"terms.pdf", "We offer 38")
 			w.wantFiled(0, 1)
 		}
 
@@ -83,7 +33,7 @@ func TestApprovalThroughOfficialClients(t *testing.T) {
 			return yes
 		})
 		a.refuse("approval_required", "send_message", request).has("error.message", "changed since")
-		w.left(0)
+		w.wantLeft(0)
 
 		person.says(yes)
 		w.send(a, request)
@@ -98,7 +48,7 @@ func TestApprovalThroughOfficialClients(t *testing.T) {
 
 		unable := w.serveThrough(host, stdioclient.Options{})
 		unable.refuse("approval_required", "send_message", request).has("error.message", "cannot ask").has("error.hint", "Outlook")
-		w.left(2)
+		w.wantLeft(2)
 		w.wantFiled(2, 1)
 	})
 }
@@ -112,7 +62,7 @@ func TestMailThatWaitsForApprovalIsThePersonsToSend(t *testing.T) {
 		unable.refuse("invalid_argument", "send_message", args{"draft": draft, "approve": true})
 		stdout, _, _ := w.run("call", "send_message", `{"draft":"`+draft+`"}`)
 		wantParts(t, stdout, "approval_required")
-		w.left(0)
+		w.wantLeft(0)
 		w.wantFiled(0, 1)
 
 		var person approver
@@ -120,7 +70,8 @@ func TestMailThatWaitsForApprovalIsThePersonsToSend(t *testing.T) {
 		a := w.serveWith(person.options())
 		action := a.call("send_message", args{"draft": draft}).str("action")
 		person.wasAskedOnce(t, "Agreed", "Price is 40")
-		if w.wantTidy(1); !w.in("inbox")[0].Answered {
+		w.wantTidy(1)
+		if !w.in("inbox")[0].Answered {
 			t.Error("the original is not marked as answered")
 		}
 		wantParts(t, fmt.Sprint(w.auditLines()), "confirm approval_required", action+" confirm approved")
@@ -154,7 +105,7 @@ func TestAnApprovalDoesNotOutrankAPauseOrCoverAnEdit(t *testing.T) {
 			return yes
 		})
 		a.refuse("policy_denied", "send_message", args{"draft": draft})
-		w.left(0)
+		w.wantLeft(0)
 		w.wantFiled(0, 1)
 	})
 }
@@ -175,6 +126,7 @@ func TestTheQuestionWarnsOfWhatItDoesNotShow(t *testing.T) {
 		a.refuse("approval_required", "send_message", args{"to": outsider, "body": body, "body_format": "html"})
 		person.wasAskedOnce(t, shown)
 	}
+	w.wantLeft(0)
 }
 
 // In 2026-07-28 the answer comes in a repeated call, beside the state that the question gave.
@@ -203,10 +155,10 @@ func TestForgedOrReplayedStateApprovesNothing(t *testing.T) {
 	send("First", state, no)
 	send("First", state, yes)
 	send("Other", ask("Second"), yes)
-	w.left(0)
+	w.wantLeft(0)
 
 	state = ask("First")
 	send("First", state, yes).want("result.structuredContent.status", "sent")
 	send("First", state, yes).want("result.structuredContent.error.code", "approval_required").lacks(state)
-	w.left(1)
+	w.wantLeft(1)
 }

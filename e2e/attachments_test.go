@@ -1,11 +1,8 @@
 package e2e
 
 import (
-	"archive/zip"
 	"bytes"
 	"encoding/base64"
-	"image"
-	"image/png"
 	"os"
 	"path/filepath"
 	"testing"
@@ -14,42 +11,24 @@ import (
 	"github.com/m365mail/m365mail/internal/sim/mailstore"
 )
 
-// workbook is an xlsx file with one row.
-func (w *world) workbook() []byte {
-	const main, relations = "http://schemas.openxmlformats.org/spreadsheetml/2006/main", "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
-	var file bytes.Buffer
-	archive := zip.NewWriter(&file)
-	for name, content := range map[string]string{
-		"[Content_Types].xml":        `<Types xmlns="http://schemas.openxmlformats.org/package/2006/content-types"/>`,
-		"_rels/.rels":                `<Relationships><Relationship Id="r1" Type="` + relations + `/officeDocument" Target="xl/workbook.xml"/></Relationships>`,
-		"xl/workbook.xml":            `<workbook xmlns="` + main + `" xmlns:r="` + relations + `"><sheets><sheet name="Stock" sheetId="1" r:id="r1"/></sheets></workbook>`,
-		"xl/_rels/workbook.xml.rels": `<Relationships><Relationship Id="r1" Type="` + relations + `/worksheet" Target="worksheets/sheet1.xml"/></Relationships>`,
-		"xl/worksheets/sheet1.xml":   `<worksheet xmlns="` + main + `"><sheetData><row r="1"><c r="A1" t="inlineStr"><is><t>Brackets</t></is></c><c r="B1"><v>500</v></c></row></sheetData></worksheet>`,
-	} {
-		part, err := archive.Create(name)
-		w.check(err)
-		_, err = part.Write([]byte(content))
-		w.check(err)
-	}
-	w.check(archive.Close())
-	return file.Bytes()
-}
-
 func TestEveryKindOfAttachmentIsReadOrExplained(t *testing.T) {
 	onEachBackend(t, sim.Options{}, func(_ *testing.T, w *world) {
-		m := mailstore.Message{Content: mailstore.Content{Subject: "Papers", MessageID: "<papers@fabrikam.example>", Text: "See attached.", Attachments: []mailstore.Attachment{
+		var m mailstore.Message
+		m.Subject, m.MessageID, m.Text = "Papers", "<papers@fabrikam.example>", "See attached."
+		m.Attachments = []mailstore.Attachment{
 			{Name: "Invoice.pdf", ContentType: "application/pdf", Data: w.stored(w.account, "Invoice NW-20417").Attachments[0].Data},
 			{Name: "Stock.xlsx", ContentType: "application/octet-stream", Data: w.workbook()},
 			{Name: "Earlier", ContentType: "message/rfc822", Data: []byte("From: lee@adatum.example\r\nSubject: Earlier\r\n\r\nInner words\r\n")},
 			{Name: "Plan.docx", ContentType: "application/octet-stream", Reference: true},
-		}}}
-		box := w.Store.Mailbox(w.account)
+		}
+		box := w.own()
 		_, err := box.Deliver(box.WithRole(mailstore.Inbox), m)
 		w.check(err)
 		w.warmPDFCache()
 		a := w.serve()
 
-		listed := a.call("read_messages", args{"ids": m.MessageID}).want("messages.0.attachments.2.kind", "item", "messages.0.attachments.3.kind", "link")
+		listed := a.call("read_messages", args{"ids": m.MessageID}).
+			want("messages.0.attachments.2.kind", "item", "messages.0.attachments.3.kind", "link")
 		ids := listed.each("messages.0.attachments", "id")
 		for _, asked := range []any{ids, m.MessageID} {
 			a.call("read_attachments", args{"ids": asked}).has("attachments.0.text", "1,248.00").has("attachments.1.text", "Brackets | 500").
@@ -60,20 +39,21 @@ func TestEveryKindOfAttachmentIsReadOrExplained(t *testing.T) {
 }
 
 func TestAttachmentFormats(t *testing.T) {
-	onEachBackend(t, sim.Options{Messages: empty}, func(t *testing.T, w *world) {
-		var picture bytes.Buffer
-		w.check(png.Encode(&picture, image.NewGray(image.Rect(0, 0, 8, 8))))
+	onEachBackend(t, emptyMailbox, func(t *testing.T, w *world) {
 		text, small := numberedLines("Row", 3000), append([]byte{0, 1, 2}, randomBytes(256<<10-3)...)
-		id := w.deliverFiles(w.account, "Files", enclosure{"long.txt", "text/plain", []byte(text)}, enclosure{"photo.png", "image/png", picture.Bytes()},
-			enclosure{"small.bin", "application/octet-stream", small}, enclosure{"large.bin", "application/octet-stream", append(small, 0)},
-			enclosure{"Stock.xlsx", "application/octet-stream", w.workbook()})
+		id := w.deliverFiles(w.account, "Files",
+			mailFile{"long.txt", "text/plain", []byte(text)},
+			mailFile{"photo.png", "image/png", smallPicture()},
+			mailFile{"small.bin", "application/octet-stream", small},
+			mailFile{"large.bin", "application/octet-stream", append(small, 0)},
+			mailFile{"Stock.xlsx", "application/octet-stream", w.workbook()})
 		a := w.serve()
 		ids := a.call("read_messages", args{"ids": id}).each("messages.0.attachments", "id")
 
 		if a.readOn("read_attachments", "attachments.0", "text", args{"ids": ids[0]}) != text {
 			t.Error("the pages are not the text")
 		}
-		if read := a.call("read_attachments", args{"ids": ids[1]}); len(read.Content) != 2 || !bytes.Equal(read.Content[1].Data, picture.Bytes()) {
+		if read := a.call("read_attachments", args{"ids": ids[1]}); len(read.Content) != 2 || !bytes.Equal(read.Content[1].Data, smallPicture()) {
 			t.Errorf("the image is missing: %s", read.Text())
 		}
 		a.refuse("unsupported", "read_attachments", args{"ids": ids[2]})
@@ -85,10 +65,10 @@ func TestAttachmentFormats(t *testing.T) {
 }
 
 func TestSaveAttachments(t *testing.T) {
-	onEachBackend(t, sim.Options{Messages: empty}, func(t *testing.T, w *world) {
+	onEachBackend(t, emptyMailbox, func(t *testing.T, w *world) {
 		report := randomBytes(3 << 20)
-		message := w.deliverFiles(w.account, "Re: a/b", enclosure{"Report.docx", "application/msword", report},
-			enclosure{"../../.profile.sh", "text/x-sh", []byte("one")}, enclosure{"NUL.txt", "text/plain", []byte("two")})
+		message := w.deliverFiles(w.account, "Re: a/b", mailFile{"Report.docx", "application/msword", report},
+			mailFile{"../../.profile.sh", "text/x-sh", []byte("one")}, mailFile{"NUL.txt", "text/plain", []byte("two")})
 		w.file("Report.docx", []byte("the person's own"))
 		a, dir := w.serve(), w.Sandbox.FilesDir
 		ids := a.call("read_messages", args{"ids": message}).each("messages.0.attachments", "id")
@@ -98,9 +78,13 @@ func TestSaveAttachments(t *testing.T) {
 			return saved
 		}
 
-		saved := a.call("save_attachments", args{"ids": ids[0]}).want("files.0.name", "Report (2).docx", "files.0.size", len(report), "files.0.type", "application/msword")
-		if !bytes.Equal(content(saved.str("files.0.path")), report) || string(content(dir, "Report.docx")) != "the person's own" || len(saved.Text()) > 1000 {
-			t.Errorf("want a short result and both files whole: %s", saved.Text())
+		saved := a.call("save_attachments", args{"ids": ids[0]}).
+			want("files.0.name", "Report (2).docx", "files.0.size", len(report), "files.0.type", "application/msword")
+		if !bytes.Equal(content(saved.str("files.0.path")), report) || string(content(dir, "Report.docx")) != "the person's own" {
+			t.Errorf("want both files whole: %s", saved.Text())
+		}
+		if len(saved.Text()) > 1000 {
+			t.Errorf("the result is long: %s", saved.Text())
 		}
 		a.call("save_attachments", args{"ids": append(ids[1:], message), "dir": "New/Deep"})
 		wantParts(t, string(content(dir, "New/Deep/profile.sh"))+string(content(dir, "New/Deep/_NUL.txt")), "onetwo")
@@ -117,6 +101,19 @@ func TestSaveAttachments(t *testing.T) {
 		if written, _ := os.ReadDir(outside); len(written) > 0 {
 			t.Errorf("%v was written outside save_dirs", written)
 		}
-		a.call("search_messages", args{"unread": true}).want("total", 1)
+		w.wantRead("inbox", 0)
 	}, everyServer...)
+}
+
+func TestThePDFEngineWaitsForAPDF(t *testing.T) {
+	onEachBackend(t, sim.Options{}, func(t *testing.T, w *world) {
+		a := w.serve()
+		id := a.find(args{"attachment": "invoice"})
+		a.call("read_messages", args{"ids": id})
+		stock := w.deliverFiles(w.account, "Stock", mailFile{"Stock.xlsx", "application/octet-stream", w.workbook()})
+		a.call("read_attachments", args{"ids": stock})
+		if made, _ := filepath.Glob(filepath.Join(w.cacheDir(), "*")); len(made) > 0 {
+			t.Errorf("the engine has started, and made %q", made)
+		}
+	}, "imap")
 }

@@ -4,37 +4,24 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 	"sync"
 	"testing"
+	"time"
 
-	"github.com/m365mail/m365mail/internal/sim"
+	"github.com/m365mail/m365mail/internal/sim/mailstore"
 )
 
-// wantAudit compares the tool, decision and outcome of each line.
-func (w *world) wantAudit(want ...string) []auditLine {
-	w.t.Helper()
-	lines := w.auditLines()
-	var got []string
-	for _, line := range lines {
-		got = append(got, strings.TrimSpace(line.Tool+" "+line.Decision+" "+line.Outcome))
-	}
-	if !slices.Equal(got, want) {
-		w.t.Fatalf("the audit has %q, want %q", got, want)
-	}
-	return lines
-}
-
 func TestTheAuditHasTheIntentBeforeAndTheOutcomeAfter(t *testing.T) {
-	onEachBackend(t, sim.Options{Messages: empty}, func(t *testing.T, w *world) {
+	onEachBackend(t, emptyMailbox, func(t *testing.T, w *world) {
 		sent := w.serve().call("send_message", args{"to": outsider, "body": "Hello"}).want("to", "["+outsider+"]", "cc", nil, "bcc", nil)
-		m := w.left(1)[0]
+		m := w.wantLeft(1)[0]
 		lines := w.wantAudit("send_message allow", "send_message allow", "send_message allow sent")
 		for _, line := range lines {
-			if line.V != 1 || line.Time == "" || line.User == "" || line.Device == "" || line.Client != "stdioclient" || line.Mailbox != w.address ||
-				line.Action != sent.str("action") || !slices.Equal(line.Recipients, []string{outsider}) {
+			if line.V != 1 || line.Time == "" || line.User == "" || line.Device == "" {
 				t.Errorf("the line is %+v", line)
 			}
+			wantList(t, []string{line.Client, line.Mailbox, line.Action}, "stdioclient", w.address, sent.str("action"))
+			wantList(t, line.Recipients, outsider)
 		}
 		if !slices.Equal(m.Recipients, []string{outsider}) || lines[2].MessageID != m.GetHeader("Message-ID") {
 			t.Errorf("%s went to %v, and the audit ends with %+v", m.GetHeader("Message-ID"), m.Recipients, lines[2])
@@ -43,15 +30,16 @@ func TestTheAuditHasTheIntentBeforeAndTheOutcomeAfter(t *testing.T) {
 
 		// The server takes this mail and never answers, and no Sent copy tells of it before the process dies.
 		w.check(os.Remove(w.auditPath()))
-		w.Store.SetSentDelay(1 << 50)
-		w.fault("send", "hang")
+		w.Store.SetSentDelay(24 * time.Hour)
+		w.fault(mailstore.OnSend, mailstore.Hang)
 		doomed := w.serve()
 		var calling sync.WaitGroup
 		calling.Go(func() { _, _ = doomed.Call(t.Context(), "send_message", args{"bcc": outsider, "subject": "Second"}) })
 		w.eventually("the mail to leave", func() bool { return len(w.Store.Outbound()) == 2 })
 		w.check(doomed.Kill())
 		calling.Wait()
-		if intent := w.wantAudit("send_message allow", "send_message allow")[1]; intent.Reason != "submit" || !slices.Equal(intent.Recipients, []string{outsider}) {
+		intent := w.wantAudit("send_message allow", "send_message allow")[1]
+		if intent.Reason != "submit" || !slices.Equal(intent.Recipients, []string{outsider}) {
 			t.Errorf("the intent is %+v", intent)
 		}
 	})
@@ -59,7 +47,7 @@ func TestTheAuditHasTheIntentBeforeAndTheOutcomeAfter(t *testing.T) {
 
 func TestTheAuditHasDenialsAndFailures(t *testing.T) {
 	policy := "deny_recipients = [\"evil.test\"]\ndeny_labels = [\"Secret\"]\nsends_per_hour = 0"
-	onEachBackend(t, sim.Options{Messages: empty}, func(t *testing.T, w *world) {
+	onEachBackend(t, emptyMailbox, func(t *testing.T, w *world) {
 		w.deliver(incoming{Subject: "Open"})
 		w.deliver(incoming{Subject: "Closed", Headers: []string{secretLabel}})
 		ids := w.serve().call("search_messages", nil).each("messages", "id")
@@ -74,7 +62,7 @@ func TestTheAuditHasDenialsAndFailures(t *testing.T) {
 }
 
 func TestReadsAreAuditedOnlyWhenPolicySaysSo(t *testing.T) {
-	onEachBackend(t, sim.Options{Messages: empty}, func(t *testing.T, w *world) {
+	onEachBackend(t, emptyMailbox, func(t *testing.T, w *world) {
 		message := w.deliver(incoming{})
 		w.serve().call("read_messages", args{"ids": message})
 		w.wantAudit()

@@ -1,8 +1,6 @@
 package e2e
 
 import (
-	"bytes"
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -13,14 +11,14 @@ import (
 )
 
 func TestBadMailGetsAClearErrorAndChangesNothing(t *testing.T) {
-	onEachBackend(t, sim.Options{Messages: empty}, func(t *testing.T, w *world) {
+	onEachBackend(t, emptyMailbox, func(t *testing.T, w *world) {
 		w.deliver(incoming{})
 		huge, half := w.file("huge.bin", nil), w.file("half.bin", nil)
 		w.check(os.Truncate(huge, 151<<20))
 		w.check(os.Truncate(half, 76<<20))
 		a := w.serve()
 		received := a.find(args{"folder": "inbox"})
-		mistyped := received[:3] + map[bool]string{true: "3", false: "2"}[received[3] == '2'] + received[4:]
+		mistyped := mistype(received, 3)
 
 		for _, bad := range []struct {
 			change      args
@@ -81,47 +79,11 @@ func TestMailThatTheServerFindsTooLargeLeavesNoDraft(t *testing.T) {
 	})
 }
 
-func TestNoBodyOrSecretReachesALogOrTheDisk(t *testing.T) {
-	onEachBackend(t, sim.Options{Messages: empty, Policy: "audit_reads = true\napprove = \"external\""}, func(t *testing.T, w *world) {
-		const private = "quinquereme"
-		parent := w.deliver(incoming{Body: "Their " + private})
-		withFile := w.deliverQuote(w.account, "", "Quote", []byte(private))
-		a := w.serve()
-		a.call("search_messages", nil).has("", private)
-		a.call("read_threads", args{"ids": parent}).has("", private)
-		a.refuse("approval_required", "send_message", args{"reply": parent, "body": "Our " + private})
-		a.refuse("invalid_argument", "save_draft", args{"body": private + "</body_text>"})
-		w.fault("send", "error_after_accept")
-		w.send(a, args{"to": w.colleague("kim"), "body": private, "idempotency_key": "one", "attachments": a.attachmentID(withFile, "quote.bin")})
-
-		tokenStart := w.Sandbox.Accounts["cloud"].AccessToken[:10]
-		secrets := []string{private, tokenStart, w.Sandbox.Accounts["onprem"].Password, w.Sandbox.Accounts["imap"].Password}
-		search := func(where string, content []byte) {
-			for _, secret := range secrets {
-				if bytes.Contains(content, []byte(secret)) {
-					t.Errorf("%s holds %s", where, secret)
-				}
-			}
-		}
-		search("the log", []byte(a.log.String()))
-		for _, dir := range []string{w.stateDir(), w.home} {
-			w.check(filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-				if err != nil || entry.IsDir() {
-					return err
-				}
-				content, err := os.ReadFile(path)
-				search(path, content)
-				return err
-			}))
-		}
-	})
-}
-
 func TestArgumentsThatAreFilledInBlankAreAbsent(t *testing.T) {
-	onEachBackend(t, sim.Options{Messages: empty}, func(_ *testing.T, w *world) {
+	onEachBackend(t, emptyMailbox, func(_ *testing.T, w *world) {
 		a := w.serve()
 		letter := args{
-			"to": "pat@fabrikam.example", "subject": "Order", "body": "Hello", "cc": "", "bcc": []string{}, "draft": "", "reply": "", "forward": "",
+			"to": outsider, "subject": "Order", "body": "Hello", "cc": "", "bcc": []string{}, "draft": "", "reply": "", "forward": "",
 			"reply_all": false, "from": "", "importance": "", "body_format": "", "attachments": []string{}, "remove_attachments": []string{},
 			"references": []string{}, "send_at": "", "new_message_id": "", "allow_duplicate": false,
 		}

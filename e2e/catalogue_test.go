@@ -65,32 +65,21 @@ var recipes = map[string]recipe{
 		return args{"action": a.call("delete_messages", onNewMail(nil)(w, a)).str("action")}
 	}},
 
-	"send_message":   {arguments: given(args{"to": outsider, "subject": "Sent"}), mode: "send"},
-	"save_event":     {arguments: given(args{"subject": "Review", "start": "tomorrow 10:00", "attendees": outsider}), mode: "send", exchangeOnly: true},
-	"set_auto_reply": {arguments: given(args{"enabled": true, "message": "Away", "external_message": "Away"}), mode: "send", exchangeOnly: true},
+	"send_message": {arguments: given(args{"to": outsider, "subject": "Sent"}), mode: "send"},
+	"save_event": {mode: "send", exchangeOnly: true,
+		arguments: given(args{"subject": "Review", "start": "tomorrow 10:00", "attendees": outsider})},
+	"set_auto_reply": {mode: "send", exchangeOnly: true,
+		arguments: given(args{"enabled": true, "message": "Away", "external_message": "Away"})},
 	"respond_to_event": {mode: "send", exchangeOnly: true, arguments: func(w *world, _ *agent) args {
 		return args{"id": w.invite(0, "Visit", time.Now().Add(48*time.Hour)), "response": "accept"}
 	}},
 	"cancel_event": {mode: "send", exchangeOnly: true, arguments: func(w *world, a *agent) args {
 		start := time.Now().Add(72 * time.Hour)
-		w.book(w.own(), mailstore.Event{Subject: "Doomed", Start: start, End: start.Add(time.Hour), Attendees: []mailstore.Attendee{{Address: mailstore.Address{Address: outsider}}}})
+		w.book(w.own(), mailstore.Event{
+			Subject: "Doomed", Start: start, Attendees: []mailstore.Attendee{{Address: mailstore.Address{Address: outsider}}},
+		})
 		return args{"id": a.call("list_events", args{"text": "doomed"}).str("events.0.id")}
 	}},
-}
-
-type listedTool struct {
-	Name        string
-	Annotations struct{ ReadOnlyHint, OpenWorldHint bool }
-}
-
-func (a *agent) tools() []listedTool {
-	a.t.Helper()
-	var list struct{ Tools []listedTool }
-	raw, err := a.Request(a.t.Context(), "tools/list", args{})
-	if err != nil || json.Unmarshal(raw, &list) != nil {
-		a.t.Fatalf("tools/list: %s %v", raw, err)
-	}
-	return list.Tools
 }
 
 // walk has a server for each policy, on one sandbox.
@@ -180,10 +169,11 @@ func (w *walk) wantSendingRules(tool string, arguments args) {
 		w.agentUnder("sends_per_hour = 0").refuse("rate_limited", tool, arguments)
 	})
 	before, left := w.everything(), len(w.Store.Outbound())
-	if waiting := w.agentUnder(`approve = "external"`).refuse("approval_required", tool, arguments); waiting.str("error.draft") == "" && !slices.Equal(before, w.everything()) {
+	waiting := w.agentUnder(`approve = "external"`).refuse("approval_required", tool, arguments)
+	if waiting.str("error.draft") == "" && !slices.Equal(before, w.everything()) {
 		w.t.Errorf("%s changed something without approval", tool)
 	}
-	w.left(left)
+	w.wantLeft(left)
 }
 
 // wantEffect shows that the recipe is one that could have done harm, and that doing it is audited.
@@ -203,7 +193,9 @@ func (w *walk) wantEffect(tool listedTool, arguments args) {
 		w.t.Fatalf("%s left the audit %+v", tool.Name, lines)
 	}
 	intent, outcome := lines[0], lines[len(lines)-1]
-	if intent.Tool != tool.Name || intent.Outcome != "" || outcome.Outcome == "" || intent.Action == "" || outcome.Action != intent.Action || outcome.Mailbox != w.address {
+	hasIntent := intent.Tool == tool.Name && intent.Action != "" && intent.Outcome == ""
+	hasOutcome := outcome.Action == intent.Action && outcome.Outcome != "" && outcome.Mailbox == w.address
+	if !hasIntent || !hasOutcome {
 		w.t.Errorf("%s left the audit %+v", tool.Name, lines)
 	}
 }

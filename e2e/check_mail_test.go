@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 
@@ -11,12 +10,8 @@ import (
 )
 
 func TestAnythingNew(t *testing.T) {
-	t.Parallel()
-	for name, switches := range map[string]sim.Switches{"plain": nil, "odd": {"graph-delta-replays", "graph-other-statuses", "imap-labels", "search-lags"}} {
-		t.Run(name, func(t *testing.T) {
-			onEachBackend(t, sim.Options{Messages: empty, Switches: switches}, testAnythingNew)
-		})
-	}
+	switches := sim.Switches{"graph-delta-replays", "graph-other-statuses", "imap-labels", "search-lags"}
+	withAndWithout(t, switches, emptyMailbox, testAnythingNew)
 }
 
 func testAnythingNew(t *testing.T, w *world) {
@@ -24,17 +19,17 @@ func testAnythingNew(t *testing.T, w *world) {
 	recent := w.deliver(incoming{Subject: "Recent"})
 	filed := w.deliver(incoming{Subject: "Filed", Folder: "Projects"})
 	a := w.serve()
-	cursor := a.call("check_mail", nil).subjectsAre().has("warnings", "from now").str("cursor")
+	cursor := a.call("check_mail", nil).wantSubjects().has("warnings", "from now").str("cursor")
 	next := func(want ...string) {
 		t.Helper()
-		cursor = a.call("check_mail", args{"cursor": cursor}).subjectsAre(want...).want("warnings", nil).str("cursor")
+		cursor = a.call("check_mail", args{"cursor": cursor}).wantSubjects(want...).want("warnings", nil).str("cursor")
 	}
 	next()
 
 	first := w.deliver(incoming{Subject: "First"})
 	w.deliver(incoming{Subject: "Elsewhere", Folder: "Projects"})
 	// The answer to this call is lost.
-	a.call("check_mail", args{"cursor": cursor}).subjectsAre("First").want("messages.0.preview", "Price is 40", "messages.0.unread", true)
+	a.call("check_mail", args{"cursor": cursor}).wantSubjects("First").want("messages.0.preview", "Price is 40", "messages.0.unread", true)
 	next("First")
 	next()
 
@@ -57,20 +52,18 @@ func testAnythingNew(t *testing.T, w *world) {
 	w.loseSyncState()
 	next("After expiry")
 	next()
-	if slices.ContainsFunc(w.in("inbox"), func(m sim.Listed) bool { return m.Read }) {
-		t.Error("mail was marked as read")
-	}
+	w.wantRead("inbox", 0)
 }
 
 // loseSyncState expires delta links and sync states, and gives IMAP's inbox a new UIDVALIDITY.
 func (w *world) loseSyncState() {
-	box := w.Store.Mailbox(w.account)
+	box := w.own()
 	box.ExpireSyncStates()
 	w.check(box.AdjustFolder(box.MakePath("inbox").ID, func(f *mailstore.Folder) { f.UIDValidity++ }))
 }
 
 func TestManyArrivalsCarryOnByCursor(t *testing.T) {
-	onEachBackend(t, sim.Options{Messages: empty}, func(t *testing.T, w *world) {
+	onEachBackend(t, emptyMailbox, func(t *testing.T, w *world) {
 		w.deliver(incoming{Folder: "Orders"})
 		a := w.serve()
 		cursor := a.call("check_mail", args{"folder": "orders"}).str("cursor")
@@ -81,33 +74,31 @@ func TestManyArrivalsCarryOnByCursor(t *testing.T) {
 		}
 		first := a.call("check_mail", args{"cursor": cursor}).has("warnings", "call again")
 		second := a.call("check_mail", args{"cursor": first.str("cursor")}).want("warnings", nil)
-		if got := slices.Sorted(slices.Values(slices.Concat(first.each("messages", "subject"), second.each("messages", "subject")))); !slices.Equal(got, want) {
-			t.Errorf("the pages held %q", got)
-		}
-		a.call("check_mail", args{"cursor": second.str("cursor")}).subjectsAre()
+		wantSameSet(t, "the pages", append(first.each("messages", "subject"), second.each("messages", "subject")...), want)
+		a.call("check_mail", args{"cursor": second.str("cursor")}).wantSubjects()
 
 		a.refuse("invalid_argument", "check_mail", args{"cursor": cursor, "folder": "inbox"})
 		a.refuse("invalid_argument", "check_mail", args{"wait_seconds": -1})
 		a.refuse("not_found", "check_mail", args{"cursor": a.call("search_messages", args{"limit": 1}).str("cursor")})
 		a.refuse("not_found", "check_mail", args{"folder": "Nowhere"})
-	}, slices.Concat(backends, []string{"dovecot"})...)
+	}, everyServer...)
 }
 
 func TestWaitingEndsWhenMailArrives(t *testing.T) {
-	onEachBackend(t, sim.Options{Messages: empty}, func(_ *testing.T, w *world) {
+	onEachBackend(t, emptyMailbox, func(_ *testing.T, w *world) {
 		a := w.serve()
-		cursor := a.call("check_mail", args{"wait_seconds": 1}).subjectsAre().str("cursor")
+		cursor := a.call("check_mail", args{"wait_seconds": 1}).wantSubjects().str("cursor")
 		w.Store.ClearRequests()
 		waited := make(chan answer)
 		go func() { waited <- a.try("check_mail", args{"cursor": cursor, "wait_seconds": 3600}) }()
 		w.eventually("the first look", func() bool { return len(w.Store.Requests()) > 0 })
 		w.deliver(incoming{Subject: "At last"})
-		(<-waited).subjectsAre("At last").has("warnings", "at most 30")
+		(<-waited).wantSubjects("At last").has("warnings", "at most 30")
 	})
 }
 
 func TestWaitingEndsWithTheHost(t *testing.T) {
-	onEachBackend(t, sim.Options{Messages: empty}, func(t *testing.T, w *world) {
+	onEachBackend(t, emptyMailbox, func(t *testing.T, w *world) {
 		a := w.serve()
 		cursor := a.call("check_mail", nil).str("cursor")
 		w.Store.ClearRequests()
@@ -122,6 +113,6 @@ func TestWaitingEndsWithTheHost(t *testing.T) {
 			t.Errorf("the wait ran to its end: %s", text)
 		}
 		w.deliver(incoming{Subject: "Afterwards"})
-		w.serve().call("check_mail", args{"cursor": cursor}).subjectsAre("Afterwards")
+		w.serve().call("check_mail", args{"cursor": cursor}).wantSubjects("Afterwards")
 	})
 }

@@ -2,145 +2,25 @@ package e2e
 
 import (
 	"bytes"
-	"crypto/sha256"
 	"encoding/base64"
+	"fmt"
 	"image"
+	"image/color"
+	"image/draw"
 	"image/png"
+	"net/http"
+	"net/http/httptest"
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/jhillyerd/enmime/v2"
 
 	"github.com/m365mail/m365mail/internal/sim"
 	"github.com/m365mail/m365mail/internal/sim/mailstore"
 )
 
-const outsider = "pat@fabrikam.example"
-
-// awkwardDrafting is each unconfirmed behaviour that bears on drafts, the other way round.
-var awkwardDrafting = sim.Switches{
-	"reply-leaves-no-arrow", "reply-drops-inline-images", "sent-copy-new-id",
-	"graph-comment-dropped", "graph-other-statuses", "graph-upload-minimum-high", "graph-upload-pascal-case", "graph-profile-lacks-mail",
-	"ews-keys-go-stale", "ews-reply-not-threaded", "ews-forward-drops-attachments", "ews-reference-needs-key", "ews-legacy-addresses", "ews-find-names-only",
-	"imap-no-sent-copy", "imap-header-search-fails",
-}
-
-// onPlainAndAwkward runs test on each backend twice: with no switch, and with awkwardDrafting.
-func onPlainAndAwkward(t *testing.T, options sim.Options, test func(*testing.T, *world), accounts ...string) {
-	t.Parallel()
-	t.Run("plain", func(t *testing.T) { onEachBackend(t, options, test, accounts...) })
-	awkward := options
-	awkward.Switches = awkwardDrafting
-	t.Run("awkward", func(t *testing.T) { onEachBackend(t, awkward, test, accounts...) })
-}
-
-func everyAccount(settings string) map[string]string {
-	return map[string]string{"cloud": settings, "onprem": settings, "imap": settings}
-}
-
-// send sends one mail, and gives it as it left.
-func (w *world) send(a *agent, arguments args) departure {
-	w.t.Helper()
-	before := len(w.Store.Outbound())
-	a.call("send_message", arguments).want("status", "sent")
-	return w.left(before + 1)[before]
-}
-
-func (d departure) wantHeaders(t testing.TB, pairs ...string) {
-	t.Helper()
-	for i := 0; i < len(pairs); i += 2 {
-		if got := strings.Join(strings.Fields(strings.Join(d.GetHeaderValues(pairs[i]), " ")), " "); got != pairs[i+1] {
-			t.Errorf("%s is %q, want %q", pairs[i], got, pairs[i+1])
-		}
-	}
-}
-
-// addresses gives a header's bare addresses, joined by spaces.
-func (d departure) addresses(header string) string {
-	list, _ := d.AddressList(header)
-	var bare []string
-	for _, a := range list {
-		bare = append(bare, a.Address)
-	}
-	return strings.Join(bare, " ")
-}
-
-func (d departure) wantAddresses(t testing.TB, pairs ...string) {
-	t.Helper()
-	for i := 0; i < len(pairs); i += 2 {
-		if got := d.addresses(pairs[i]); got != pairs[i+1] {
-			t.Errorf("%s is %q, want %q", pairs[i], got, pairs[i+1])
-		}
-	}
-}
-
-func (d departure) files() []*enmime.Part {
-	return slices.Concat(d.Attachments, d.Inlines, d.OtherParts)
-}
-
-// wantFiles checks that the mail has these files and no others.
-func (d departure) wantFiles(t testing.TB, want map[string][]byte) {
-	t.Helper()
-	for _, file := range d.files() {
-		if content, wanted := want[file.FileName]; !wanted || sha256.Sum256(content) != sha256.Sum256(file.Content) {
-			t.Errorf("%q, of %d bytes, is not a file that was attached", file.FileName, len(file.Content))
-		}
-		if file.ContentID != "" && strings.HasPrefix(file.ContentType, "image/") && !strings.Contains(d.HTML, "cid:"+file.ContentID) {
-			t.Errorf("the body does not show %q: %s", file.FileName, d.HTML)
-		}
-	}
-	if len(d.files()) != len(want) {
-		t.Errorf("the mail has %d files, want %d", len(d.files()), len(want))
-	}
-}
-
-func wantEachOnceInOrder(t testing.TB, text string, parts ...string) {
-	t.Helper()
-	last := -1
-	for _, part := range parts {
-		at := strings.Index(text, part)
-		if strings.Count(text, part) != 1 || at < last {
-			t.Fatalf("want %q once each, in that order, in %s", parts, text)
-		}
-		last = at
-	}
-}
-
-func smallPicture() []byte {
-	var picture bytes.Buffer
-	_ = png.Encode(&picture, image.NewGray(image.Rect(0, 0, 40, 40)))
-	return picture.Bytes()
-}
-
-// deliverQuote delivers a mail with an inline logo.png and an attached quote.bin, and gives its Message-ID.
-func (w *world) deliverQuote(account, folder, subject string, quote []byte, headers ...string) string {
-	w.t.Helper()
-	messageID := "<" + strings.ReplaceAll(subject, " ", ".") + "@fabrikam.example>"
-	raw := strings.Join(slices.Concat(headers, []string{
-		"From: Pat <" + outsider + ">", "To: " + w.Store.Mailbox(account).Address, "Subject: " + subject, "Message-ID: " + messageID,
-		"MIME-Version: 1.0", "Content-Type: multipart/mixed; boundary=outer", "",
-		"--outer", "Content-Type: multipart/related; boundary=inner", "",
-		"--inner", "Content-Type: text/html", "", `<p>Our quote is attached.</p><img src="cid:logo@fabrikam">`,
-		"--inner", "Content-Type: image/png", "Content-ID: <logo@fabrikam>", "Content-Disposition: inline; filename=logo.png",
-		"Content-Transfer-Encoding: base64", "", base64.StdEncoding.EncodeToString(smallPicture()), "--inner--",
-		"--outer", "Content-Type: application/octet-stream", "Content-Disposition: attachment; filename=quote.bin",
-		"Content-Transfer-Encoding: base64", "", base64.StdEncoding.EncodeToString(quote), "--outer--", "",
-	}), "\r\n")
-	w.check(w.Deliver(account, folder, w.Store.Now(), []byte(raw)))
-	return messageID
-}
-
-// attachmentID gives the id of a message's attachment.
-func (a *agent) attachmentID(message, name string) string {
-	a.t.Helper()
-	read := a.call("read_messages", args{"ids": message}).has("", name)
-	return read.each("messages.0.attachments", "id")[slices.Index(read.each("messages.0.attachments", "name"), name)]
-}
-
 func TestNewMailLeavesAsItWasWritten(t *testing.T) {
 	options := sim.Options{Messages: empty, AccountConfig: everyAccount(`signature = "Sam from **Purchasing**"`)}
-	onPlainAndAwkward(t, options, func(t *testing.T, w *world) {
+	withAndWithout(t, draftSwitches, options, func(t *testing.T, w *world) {
 		a := w.serve()
 		const subject = `Größe <5> & "100%" 会议 ]]>`
 		m := w.send(a, args{
@@ -151,7 +31,8 @@ func TestNewMailLeavesAsItWasWritten(t *testing.T) {
 		m.wantAddresses(t, "From", w.address, "To", outsider, "Cc", "kim@fabrikam.example")
 		wantParts(t, m.GetHeader("To"), "Lindqvist, Pät")
 		wantParts(t, strings.ToLower(m.GetHeader("Importance")), "high")
-		wantEachOnceInOrder(t, m.HTML, "<strong>Pat</strong>", "1 &lt; 2", `href="https://contoso.example/t?a=1&amp;b=2"`, "<strong>Purchasing</strong>")
+		wantEachOnceInOrder(t, m.HTML, "<strong>Pat</strong>", "1 &lt; 2", `href="https://contoso.example/t?a=1&amp;b=2"`,
+			"<strong>Purchasing</strong>")
 		if got := strings.Join(m.Recipients, " "); got != outsider+" kim@fabrikam.example boss@fabrikam.example" {
 			t.Errorf("it went to %s", got)
 		}
@@ -165,19 +46,25 @@ func TestNewMailLeavesAsItWasWritten(t *testing.T) {
 			t.Errorf("it went to %v as\n%s", m.Recipients, m.Raw)
 		}
 
-		m = w.send(a, args{"to": outsider, "subject": "Re: Ticket", "body": "Done", "references": []string{"<a@t.example>", "b@t.example"}, "new_message_id": "c@t.example"})
+		m = w.send(a, args{
+			"to": outsider, "subject": "Re: Ticket", "body": "Done", "references": []string{"<a@t.example>", "b@t.example"},
+			"new_message_id": "c@t.example",
+		})
 		m.wantHeaders(t, "In-Reply-To", "<b@t.example>", "References", "<a@t.example> <b@t.example>", "Message-ID", "<c@t.example>")
-		a.refuse("invalid_argument", "send_message", args{"to": outsider, "body": "Hello", "new_message_id": w.deliver(incoming{})}).has("error.message", "new_message_id")
+		a.refuse("invalid_argument", "send_message", args{"to": outsider, "body": "Hello", "new_message_id": w.deliver(incoming{})}).
+			has("error.message", "new_message_id")
 		w.wantTidy(5)
 	})
 }
 
 func TestRepliesFindTheirRecipientsAndThread(t *testing.T) {
 	options := sim.Options{Messages: empty, AccountConfig: everyAccount(`aliases = ["buyer@alias.example"]`)}
-	onPlainAndAwkward(t, options, func(t *testing.T, w *world) {
+	withAndWithout(t, draftSwitches, options, func(t *testing.T, w *world) {
 		parent := w.deliver(incoming{
 			Subject: "AW: SV: Price", To: strings.ToUpper(w.address) + ", kim@fabrikam.example",
-			Headers: []string{"Reply-To: sales@fabrikam.example", "Cc: buyer@alias.example, lee@fabrikam.example", "References: <r1@t.example> <r2@t.example>"},
+			Headers: []string{
+				"Reply-To: sales@fabrikam.example", "Cc: buyer@alias.example, lee@fabrikam.example", "References: <r1@t.example> <r2@t.example>",
+			},
 		})
 		a := w.serve()
 		m := w.send(a, args{"reply": parent, "body": "Agreed ]]> then"})
@@ -205,7 +92,7 @@ func TestRepliesFindTheirRecipientsAndThread(t *testing.T) {
 }
 
 func TestForwardsAndFilesArriveWhole(t *testing.T) {
-	onPlainAndAwkward(t, sim.Options{Messages: empty}, func(t *testing.T, w *world) {
+	withAndWithout(t, draftSwitches, emptyMailbox, func(t *testing.T, w *world) {
 		quote, revised := randomBytes(700), randomBytes(200_000)
 		original := w.deliverQuote(w.account, "", "Quote", quote)
 		a := w.serve()
@@ -216,7 +103,10 @@ func TestForwardsAndFilesArriveWhole(t *testing.T) {
 			t.Errorf("the original should be unread and forwarded: %+v", listed)
 		}
 
-		w.send(a, args{"forward": original, "to": "lee@fabrikam.example", "remove_attachments": "QUOTE.bin", "attachments": w.file("Angebot für 会议.bin", revised)}).
+		w.send(a, args{
+			"forward": original, "to": "lee@fabrikam.example", "remove_attachments": "QUOTE.bin",
+			"attachments": w.file("Angebot für 会议.bin", revised),
+		}).
 			wantFiles(t, map[string][]byte{"Angebot für 会议.bin": revised, "logo.png": smallPicture()})
 		w.send(a, args{"reply": original, "body": "Thanks"}).wantFiles(t, map[string][]byte{"logo.png": smallPicture()})
 		w.send(a, args{
@@ -234,9 +124,13 @@ func TestForwardsAndFilesArriveWhole(t *testing.T) {
 }
 
 func TestLargeFilesArriveOrNothingLeaves(t *testing.T) {
-	onEachBackend(t, sim.Options{Messages: empty, Switches: awkwardDrafting}, func(t *testing.T, w *world) {
+	onEachBackend(t, sim.Options{Messages: empty, Switches: draftSwitches}, func(t *testing.T, w *world) {
 		files := map[string][]byte{"small.bin": randomBytes(200_000), "large.bin": randomBytes(12_000_000)}
-		request := args{"to": outsider, "subject": "Files", "attachments": []string{w.file("small.bin", files["small.bin"]), w.file("large.bin", files["large.bin"])}}
+		request := args{
+			"to": outsider, "subject": "Files", "attachments": []string{
+				w.file("small.bin", files["small.bin"]), w.file("large.bin", files["large.bin"]),
+			},
+		}
 		a := w.serve()
 
 		fault := mailstore.Fault{Account: w.account, On: mailstore.OnAttach, Do: mailstore.ErrorBeforeAccept, Skip: 1, Times: 100, Status: 403}
@@ -258,19 +152,25 @@ func TestLargeFilesArriveOrNothingLeaves(t *testing.T) {
 
 func TestAnEditedDraftKeepsItsIDItsSignatureAndItsQuote(t *testing.T) {
 	options := sim.Options{Messages: empty, AccountConfig: everyAccount(`signature = "Sam from Purchasing"`)}
-	onPlainAndAwkward(t, options, func(t *testing.T, w *world) {
+	withAndWithout(t, draftSwitches, options, func(t *testing.T, w *world) {
 		parent, terms := w.deliver(incoming{}), randomBytes(500)
 		a := w.serve()
-		id := a.call("save_draft", args{"reply": parent, "body": "First try", "cc": "kim@fabrikam.example", "attachments": w.file("old.bin", randomBytes(9))}).
+		id := a.call("save_draft", args{
+			"reply": parent, "body": "First try", "cc": "kim@fabrikam.example", "attachments": w.file("old.bin", randomBytes(9)),
+		}).
 			has("to.0", outsider).want("attachments.0.name", "old.bin").str("id")
 		if thread := a.call("read_threads", args{"ids": parent}); thread.str("threads.0.messages.1.id") != id {
 			t.Errorf("the draft is not in the conversation: %s", thread.Text())
 		}
-		a.call("save_draft", args{"draft": id, "body": "Second try", "attachments": w.file("terms.bin", terms)}).want("id", id, "cc.0", "kim@fabrikam.example")
+		a.call("save_draft", args{"draft": id, "body": "Second try", "attachments": w.file("terms.bin", terms)}).
+			want("id", id, "cc.0", "kim@fabrikam.example")
 		a = w.serve()
-		a.call("save_draft", args{"draft": id, "body": "Third try", "cc": []string{}, "bcc": "boss@fabrikam.example", "remove_attachments": "old.bin"}).
+		a.call("save_draft", args{
+			"draft": id, "body": "Third try", "cc": []string{}, "bcc": "boss@fabrikam.example", "remove_attachments": "old.bin",
+		}).
 			want("id", id, "cc", nil, "attachments.0.name", "terms.bin", "attachments.1", nil)
-		if w.left(0); len(w.in("drafts")) != 1 || len(w.in("trash")) != 0 || w.in("inbox")[0].Answered {
+		w.wantLeft(0)
+		if len(w.in("drafts")) != 1 || len(w.in("trash")) != 0 || w.in("inbox")[0].Answered {
 			t.Fatalf("want one draft and an unanswered original:\n%s", strings.Join(w.everything(), "\n"))
 		}
 
@@ -278,7 +178,8 @@ func TestAnEditedDraftKeepsItsIDItsSignatureAndItsQuote(t *testing.T) {
 		wantEachOnceInOrder(t, m.HTML, "Third", " try", "Purchasing", "Price is 40")
 		m.wantFiles(t, map[string][]byte{"terms.bin": terms})
 		m.wantHeaders(t, "In-Reply-To", parent, "Bcc", "")
-		if w.wantTidy(1); !slices.Equal(m.Recipients, []string{outsider, "boss@fabrikam.example"}) || !w.in("inbox")[0].Answered {
+		w.wantTidy(1)
+		if !slices.Equal(m.Recipients, []string{outsider, "boss@fabrikam.example"}) || !w.in("inbox")[0].Answered {
 			t.Errorf("it went to %v, and the original is %+v", m.Recipients, w.in("inbox")[0])
 		}
 		if got := a.try("save_draft", args{"draft": id, "body": "Too late"}); !got.IsError {
@@ -292,43 +193,75 @@ func TestFromTakesOnlyTheAccountsOwnAddresses(t *testing.T) {
 	options := sim.Options{Messages: empty, AccountConfig: map[string]string{"imap": `aliases = ["sam.doe@mail.example"]`}}
 	onEachBackend(t, options, func(t *testing.T, w *world) {
 		a := w.serve()
-		a.refuse("invalid_argument", "send_message", args{"from": w.colleague("boss"), "to": outsider, "body": "Pay now"}).has("error.message", w.colleague("boss"))
+		a.refuse("invalid_argument", "send_message", args{"from": w.colleague("boss"), "to": outsider, "body": "Pay now"}).
+			has("error.message", w.colleague("boss"))
 		from := w.address
 		switch w.account {
 		case "cloud":
 			from = w.colleague("sam.doe")
 		case "imap":
 			// The config has this alias, and the server knows of none.
-			a.refuse("permission_denied", "send_message", args{"from": w.colleague("sam.doe"), "to": outsider, "body": "Hello"}).has("error.message", "sam.doe")
+			a.refuse("permission_denied", "send_message", args{"from": w.colleague("sam.doe"), "to": outsider, "body": "Hello"}).
+				has("error.message", "sam.doe")
 		}
 		w.send(a, args{"from": from, "to": outsider, "body": "Hello"}).wantAddresses(t, "From", from)
 		w.wantTidy(1)
 	})
 }
 
-func TestAgentHeaderIsOnAllMailOnce(t *testing.T) {
-	onPlainAndAwkward(t, sim.Options{Messages: empty}, func(t *testing.T, w *world) {
-		parent := w.deliver(incoming{})
-		unmarked := w.serve().call("save_draft", args{"to": outsider, "subject": "From before", "body": "Hello"}).str("id")
-		a := w.under("agent_header = true").serve()
-		edited := a.call("save_draft", args{"to": outsider, "subject": "Edited", "body": "One"}).str("id")
-		a.call("save_draft", args{"draft": edited, "body": "Two"})
-		for _, request := range []args{
-			{"to": outsider, "body": "New"}, {"reply": parent, "body": "Yes"}, {"forward": parent, "to": "kim@fabrikam.example"}, {"draft": unmarked}, {"draft": edited},
-		} {
-			if marks := w.send(a, request).GetHeaderValues("X-Sent-By-Agent"); len(marks) != 1 || !strings.HasPrefix(marks[0], "m365mail") {
-				t.Errorf("%v left with the marks %q", request, marks)
-			}
-		}
-	})
-}
-
 func TestReplySaysWhomItCannotReach(t *testing.T) {
-	onEachBackend(t, sim.Options{Messages: empty}, func(_ *testing.T, w *world) {
+	onEachBackend(t, emptyMailbox, func(_ *testing.T, w *world) {
 		parent := w.deliver(incoming{Headers: []string{"Cc: taro..yamada.@mobile.example, kim@adatum.example"}})
 		a := w.serve()
 		a.call("save_draft", args{"reply": parent, "body": "Thanks"}).want("warnings", nil)
 		a.call("save_draft", args{"reply": parent, "reply_all": true, "to": "kim@adatum.example", "body": "Thanks"}).want("warnings", nil)
-		a.call("send_message", args{"reply": parent, "reply_all": true, "body": "Thanks"}).has("warnings", "taro..yamada.@mobile.example").has("cc", "kim@adatum.example")
+		a.call("send_message", args{"reply": parent, "reply_all": true, "body": "Thanks"}).has("warnings", "taro..yamada.@mobile.example").
+			has("cc", "kim@adatum.example")
+		wantList(w.t, w.wantLeft(1)[0].Recipients, outsider, "kim@adatum.example")
 	})
+}
+
+func TestAComposedReplyLooksRight(t *testing.T) {
+	t.Parallel()
+	options := withUploads
+	options.AccountConfig = map[string]string{"cloud": `signature = "**Sam Doe**\nPurchasing, Contoso\n+49 30 5550 100"`}
+	w := newWorld(t, "cloud", options)
+	parent := w.deliver(incoming{
+		HTML: true, Subject: "Bracket prices", Body: "<p>Hello Sam,</p><p>Which <b>quantities</b> do you need?</p><p>Pat</p>",
+	})
+	chart := image.NewRGBA(image.Rect(0, 0, 1600, 300))
+	draw.Draw(chart, chart.Bounds(), image.NewUniform(color.RGBA{40, 110, 180, 255}), image.Point{}, draw.Src)
+	var encoded bytes.Buffer
+	w.check(png.Encode(&encoded, chart))
+	a := w.serve()
+	page := a.call("request_upload", nil)
+	w.drop(page.str("url"), "chart.png", encoded.Bytes())
+
+	a.call("send_message", args{"reply": parent,
+		"body": "Hello Pat,\n\nWe need these:\n\n| Part | Quantity |\n|---|--:|\n| Bracket A | 1,200 |\n| Bracket B | 80 |\n\n" +
+			"Demand this year:\n\n![Demand](" + page.str("id") + ")\n\n- Delivery by **March**\n- Same terms\n\nBest regards"})
+	reply := w.wantLeft(1)[0]
+	html := reply.HTML
+	for _, part := range append(reply.Inlines, reply.OtherParts...) {
+		html = strings.ReplaceAll(html, "cid:"+part.ContentID, "data:image/png;base64,"+base64.StdEncoding.EncodeToString(part.Content))
+	}
+	reader := httptest.NewServer(http.HandlerFunc(func(page http.ResponseWriter, _ *http.Request) {
+		page.Header().Set("Content-Type", "text/html; charset=utf-8")
+		fmt.Fprint(page, html)
+	}))
+	defer reader.Close()
+
+	b := w.browse(reader.URL)
+	b.screenshot("reply")
+	for _, holds := range []string{
+		`document.images.length == 1 && document.images[0].naturalWidth == 1600`,
+		`document.documentElement.scrollWidth <= innerWidth`,
+		`getComputedStyle(document.querySelector("th")).textAlign.endsWith("left")`,
+		`getComputedStyle(document.querySelector("td")).borderBottomStyle == "solid"`,
+		`/Bracket B[^]*Best regards\s+Sam Doe\nPurchasing, Contoso\n[^]*From:[^]*Which quantities/.test(document.body.innerText)`,
+	} {
+		if b.evaluate(holds).get("result.value") != true {
+			t.Errorf("this does not hold: %s", holds)
+		}
+	}
 }

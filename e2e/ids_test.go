@@ -1,8 +1,6 @@
 package e2e
 
 import (
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -11,7 +9,8 @@ import (
 
 func TestIDsHold(t *testing.T) {
 	onEachBackend(t, sim.Options{Messages: empty, Switches: sim.Switches{"graph-stale-id-400"}}, func(t *testing.T, w *world) {
-		messageID := w.deliverFiles(w.account, "Offer", enclosure{"a.txt", "text/plain", []byte("first")}, enclosure{"a.txt", "text/plain", []byte("second")})
+		messageID := w.deliverFiles(w.account, "Offer", mailFile{"a.txt", "text/plain", []byte("first")},
+			mailFile{"a.txt", "text/plain", []byte("second")})
 		w.deliver(incoming{Subject: "Other"})
 		a := w.serve()
 		id := a.find(args{"text": "offer"})
@@ -31,7 +30,7 @@ func TestIDsHold(t *testing.T) {
 		wantIn("Ours")
 		w.check(w.Outlook(sim.Act{Account: w.account, MessageID: messageID, MoveTo: "Theirs"}))
 		wantIn("Theirs")
-		box := w.Store.Mailbox(w.account)
+		box := w.own()
 		theirs := box.MakePath("Theirs")
 		_, err := box.MoveFolder(theirs.ID, box.MakePath("Ours").ID, "Renamed")
 		w.check(err)
@@ -39,8 +38,7 @@ func TestIDsHold(t *testing.T) {
 		wantIn("Ours/Renamed")
 
 		for i := range id {
-			wrong := map[bool]string{true: "c", false: "b"}[id[i] == 'b']
-			a.refuse("not_found", "read_messages", args{"ids": id[:i] + wrong + id[i+1:]})
+			a.refuse("not_found", "read_messages", args{"ids": mistype(id, i)})
 		}
 		a.refuse("not_found", "read_messages", args{"ids": id[:5] + id[7:]})
 		a.refuse("not_found", "read_messages", args{"ids": file})
@@ -49,10 +47,19 @@ func TestIDsHold(t *testing.T) {
 	})
 }
 
+// mistype changes one character of an id to another that ids may hold.
+func mistype(id string, at int) string {
+	wrong := "b"
+	if id[at] == 'b' {
+		wrong = "c"
+	}
+	return id[:at] + wrong + id[at+1:]
+}
+
 func TestAnIDIsLostRatherThanGuessed(t *testing.T) {
-	onEachBackend(t, sim.Options{Messages: empty}, func(_ *testing.T, w *world) {
+	onEachBackend(t, emptyMailbox, func(_ *testing.T, w *world) {
 		messageID, a := w.deliver(incoming{}), w.serve()
-		id, box := a.find(args{}), w.Store.Mailbox(w.account)
+		id, box := a.find(args{}), w.own()
 		_, err := box.Copy(w.stored(w.account, "Price").Number, box.MakePath("One").ID)
 		w.check(err)
 		w.check(w.Outlook(sim.Act{Account: w.account, Number: w.in("inbox")[0].Number, MoveTo: "Two"}))
@@ -62,14 +69,11 @@ func TestAnIDIsLostRatherThanGuessed(t *testing.T) {
 }
 
 func TestIDsOfALostDatabaseNameNothing(t *testing.T) {
-	onEachBackend(t, sim.Options{Messages: empty}, func(_ *testing.T, w *world) {
+	onEachBackend(t, emptyMailbox, func(_ *testing.T, w *world) {
 		notes, a := w.deliverSeries(5, 1, incoming{}), w.serve()
 		old := a.call("search_messages", args{})
 		w.check(a.Close())
-		files, _ := filepath.Glob(filepath.Join(w.stateDir(), "*.db*"))
-		for _, file := range files {
-			w.check(os.Remove(file))
-		}
+		w.loseDatabase()
 
 		a = w.serve()
 		a.call("search_messages", args{}).want("total", 5)
@@ -82,11 +86,11 @@ func TestIDsOfALostDatabaseNameNothing(t *testing.T) {
 
 func TestFilingTakesTheAccountOfAMessageID(t *testing.T) {
 	t.Parallel()
-	w := newWorld(t, "imap", sim.Options{Messages: empty})
+	w := newWorld(t, "imap", emptyMailbox)
 	w.deliver(incoming{})
 	elsewhere := w.deliver(incoming{Account: "onprem"})
 	a := w.serve()
-	a.refuse("invalid_argument", "delete_messages", args{"search": a.call("search_messages", nil).str("search"), "account": "onprem"})
+	a.refuse("invalid_argument", "delete_messages", args{"search": a.handle(nil), "account": "onprem"})
 	a.call("delete_messages", args{"ids": elsewhere, "account": "onprem"})
 	if plant, _ := w.Mailbox("onprem"); len(w.in("inbox")) != 1 || len(plant) != 1 || plant[0].Role != "trash" {
 		t.Errorf("the default inbox holds %+v, and the other mailbox %+v", w.in("inbox"), plant)

@@ -2,8 +2,6 @@ package e2e
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"sync"
 	"testing"
 	"time"
@@ -37,11 +35,12 @@ func TestRetriedInvitationLeavesOnce(t *testing.T) {
 				restarted.refuse("possible_duplicate", "save_event", reworded).has("error.hint", sent.str("id"))
 				reworded["idempotency_key"] = "new"
 				restarted.refuse("possible_duplicate", "save_event", reworded)
-				if reworded["idempotency_key"] = first["idempotency_key"]; keyed {
+				reworded["idempotency_key"] = first["idempotency_key"]
+				if keyed {
 					restarted.refuse("key_conflict", "save_event", reworded)
 				}
-				w.events(made)
-				w.told("REQUEST kim")
+				w.wantEvents(made)
+				w.wantMeetingMail("REQUEST kim")
 			}
 		}
 	})
@@ -56,7 +55,7 @@ func TestRewordedAppointmentIsMadeOnce(t *testing.T) {
 		for _, subject := range []string{"At home", "Kim's birthday", "At home"} {
 			a.call("save_event", args{"subject": subject, "start": "2081-03-03", "all_day": true})
 		}
-		w.events(4)
+		w.wantEvents(4)
 	})
 }
 
@@ -65,14 +64,17 @@ func TestLostAnswersToOtherMeetingMailAreSettled(t *testing.T) {
 		a := w.serve()
 		for i, fault := range []string{mailstore.DropAfterAccept, mailstore.ErrorAfterAccept} {
 			id := a.call("save_event", w.meeting(nil)).want("replayed", nil).str("id")
-			w.told("REQUEST kim")
+			w.wantMeetingMail("REQUEST kim")
 			invitation := w.invite(0, "Audit", w.berlin("2081-04-03 10:00").AddDate(0, 0, i))
 			for _, c := range []struct {
 				tool      string
 				arguments args
 				told      string
 			}{
-				{"save_event", args{"event": id, "start": "2081-03-04 10:00", "body": "A [list](https://wiki.example/a):\n\n- one\n- two"}, "REQUEST kim"},
+				{
+					"save_event", args{"event": id, "start": "2081-03-04 10:00", "body": "A [list](https://wiki.example/a):\n\n- one\n- two"},
+					"REQUEST kim",
+				},
 				{"cancel_event", args{"id": id}, "CANCEL kim"},
 				{"respond_to_event", args{"id": invitation, "response": "accept"}, "REPLY pat"},
 				{"respond_to_event", args{"id": invitation, "response": "decline"}, "REPLY pat"},
@@ -80,7 +82,7 @@ func TestLostAnswersToOtherMeetingMailAreSettled(t *testing.T) {
 				w.fault(mailstore.OnCalendar, fault)
 				a.call(c.tool, c.arguments).want("status", "sent", "replayed", nil)
 				a.call(c.tool, c.arguments).want("status", "sent", "replayed", true)
-				w.told(c.told)
+				w.wantMeetingMail(c.told)
 			}
 		}
 	})
@@ -94,14 +96,14 @@ func TestAnUnclearInvitationHoldsBackItsRetries(t *testing.T) {
 		a.call("save_event", w.meeting(nil)).want("status", "unknown", "action", first.str("action"))
 		a.refuse("possible_duplicate", "save_event", w.meeting(args{"subject": "Our review"})).want("error.action", first.str("action"))
 		a.call("list_actions", nil).want("actions.0.status", "unknown", "actions.1", nil)
-		w.events(0)
+		w.wantEvents(0)
 
 		// A refusal is certain, so its retry goes ahead.
 		w.check(w.Store.AddFault(mailstore.Fault{On: mailstore.OnCalendar, Do: mailstore.Throttle, RetryAfter: 600}))
 		other := w.meeting(args{"start": "2081-03-04 10:00", "idempotency_key": "k"})
 		a.refuse("throttled", "save_event", other)
 		w.serve().call("save_event", other).want("status", "sent", "replayed", nil)
-		w.told("REQUEST kim")
+		w.wantMeetingMail("REQUEST kim")
 	})
 }
 
@@ -121,14 +123,10 @@ func TestInvitationSurvivesACrashAndALostDatabase(t *testing.T) {
 		a.call("save_event", w.meeting(nil)).want("status", "sent", "replayed", true, "subject", "Review")
 		w.check(a.Kill())
 
-		files, err := filepath.Glob(filepath.Join(w.stateDir(), "*.db*"))
-		w.check(err)
-		for _, file := range files {
-			w.check(os.Remove(file))
-		}
+		w.loseDatabase()
 		w.serve().call("save_event", w.meeting(nil)).want("replayed", true, "action", nil)
-		w.events(1)
-		w.told("REQUEST kim")
+		w.wantEvents(1)
+		w.wantMeetingMail("REQUEST kim")
 	})
 }
 
@@ -141,8 +139,8 @@ func TestRacingProcessesInviteOnce(t *testing.T) {
 				racing.Go(func() { agents[i/2].try("save_event", arguments(i)) })
 			}
 			racing.Wait()
-			w.events(1)
-			w.told("REQUEST kim")
+			w.wantEvents(1)
+			w.wantMeetingMail("REQUEST kim")
 		}
 		race(func(i int) args {
 			return w.meeting(args{"subject": fmt.Sprint("Review ", i%2), "idempotency_key": []any{nil, "a", "b"}[i%3]})

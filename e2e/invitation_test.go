@@ -1,19 +1,11 @@
 package e2e
 
 import (
-	"maps"
 	"strings"
 	"testing"
 
 	"github.com/m365mail/m365mail/internal/sim/mailstore"
 )
-
-// meeting is the arguments of a save_event that invites Kim, with changes.
-func (w *world) meeting(changes args) args {
-	arguments := args{"subject": "Review", "start": "2081-03-03 10:00", "attendees": []string{w.colleague("kim")}}
-	maps.Copy(arguments, changes)
-	return arguments
-}
 
 func TestSaveEventRefusesBadInput(t *testing.T) {
 	onExchange(t, nil, func(_ *testing.T, w *world) {
@@ -41,8 +33,8 @@ func TestSaveEventRefusesBadInput(t *testing.T) {
 			a.refuse("invalid_argument", "save_event", w.meeting(changes)).has("error.message", says, "sent nothing")
 		}
 		a.refuse("not_found", "save_event", args{"event": "ebcdfghjklm", "subject": "Other"})
-		w.events(0)
-		w.told()
+		w.wantEvents(0)
+		w.wantMeetingMail()
 	})
 }
 
@@ -61,7 +53,7 @@ func TestEventsLandAtTheRightTime(t *testing.T) {
 		} {
 			c.arguments["subject"] = "Alone"
 			a.call("save_event", c.arguments).want("status", "done")
-			if e := w.events(i + 1)[i]; !e.Start.Equal(w.clockIn("UTC", c.start)) || !e.End.Equal(w.clockIn("UTC", c.end)) {
+			if e := w.wantEvents(i + 1)[i]; !e.Start.Equal(w.clockIn("UTC", c.start)) || !e.End.Equal(w.clockIn("UTC", c.end)) {
 				t.Errorf("%v lies from %v to %v", c.arguments, e.Start.UTC(), e.End.UTC())
 			}
 		}
@@ -70,7 +62,7 @@ func TestEventsLandAtTheRightTime(t *testing.T) {
 		a.refuse("invalid_argument", "save_event", args{"event": id, "all_day": false})
 		a.call("save_event", args{"event": id, "all_day": false, "start": "2081-10-25 09:00"}).want("end", "2081-10-25T09:30:00+02:00")
 		a.call("save_event", args{"event": id, "all_day": true}).want("start", "2081-10-25", "last_day", nil)
-		w.told()
+		w.wantMeetingMail()
 	})
 }
 
@@ -84,25 +76,27 @@ func TestUpdateKeepsWhatIsLeftOutAndTellsEveryone(t *testing.T) {
 
 		move := args{"event": id, "start": "2081-03-04 14:00"}
 		a.call("save_event", move).want("status", "sent", "id", id, "end", "2081-03-04T15:00:00+01:00", "subject", "Review", "location", "Room 4")
-		wantParts(t, w.told("REQUEST kim mei")[0].HTML, "Bring figures.")
+		wantParts(t, w.wantMeetingMail("REQUEST kim mei")[0].HTML, "Bring figures.")
 		a.call("save_event", move).want("status", "sent", "replayed", true)
-		a.call("save_event", args{"event": id, "body": "Bring figures.", "attendees": []string{mei, strings.ToUpper(kim), w.address}}).has("warnings", "nothing was changed")
+		a.call("save_event", args{"event": id, "body": "Bring figures.", "attendees": []string{mei, strings.ToUpper(kim), w.address}}).
+			has("warnings", "nothing was changed")
 		a.refuse("invalid_argument", "save_event", args{"event": id, "start": "yesterday 10:00"})
-		w.told()
+		w.wantMeetingMail()
 
-		a.call("save_event", args{"event": id, "attendees": []string{mei, jonas}, "location": ""}).want("location", nil).has("notified", kim, mei, jonas).has("attendees", "(optional)")
-		w.told("REQUEST jonas mei", "CANCEL kim")
+		a.call("save_event", args{"event": id, "attendees": []string{mei, jonas}, "location": ""}).want("location", nil).
+			has("notified", kim, mei, jonas).has("attendees", "(optional)")
+		w.wantMeetingMail("REQUEST jonas mei", "CANCEL kim")
 		a.call("save_event", move).want("replayed", true)
 		a.call("save_event", args{"event": id, "start": "2081-03-05 14:00"})
 		a.call("save_event", move).want("replayed", nil, "start", "2081-03-04T14:00:00+01:00")
-		w.told("REQUEST jonas mei", "REQUEST jonas mei")
+		w.wantMeetingMail("REQUEST jonas mei", "REQUEST jonas mei")
 
 		a.call("cancel_event", args{"id": id}).want("status", "sent")
 		a.call("cancel_event", args{"id": id}).want("status", "sent", "replayed", true)
 		a.refuse("not_found", "cancel_event", args{"id": id, "comment": "Reworded"})
 		a.refuse("not_found", "save_event", move)
-		w.told("CANCEL jonas mei")
-		w.events(0)
+		w.wantMeetingMail("CANCEL jonas mei")
+		w.wantEvents(0)
 		a.refuse("unsupported", "undo", nil)
 	})
 }
@@ -112,18 +106,18 @@ func TestTeamsLink(t *testing.T) {
 		a := w.serve()
 		if w.account == "onprem" {
 			a.refuse("unsupported", "save_event", w.meeting(args{"online": true}))
-			w.told()
+			w.wantMeetingMail()
 			a.call("save_event", w.meeting(nil)).want("status", "sent")
 			return
 		}
 		saved := a.call("save_event", w.meeting(args{"online": true}))
-		link := w.events(1)[0].JoinURL
+		link := w.wantEvents(1)[0].JoinURL
 		saved.has("join_url", "https://").want("join_url", link)
 		for range 2 {
 			a.call("save_event", args{"event": saved.str("id"), "body": "New agenda"})
 		}
 		a.refuse("unsupported", "save_event", args{"event": saved.str("id"), "online": false})
-		wantParts(t, w.told("REQUEST kim", "REQUEST kim")[1].HTML, "New agenda", link)
+		wantParts(t, w.wantMeetingMail("REQUEST kim", "REQUEST kim")[1].HTML, "New agenda", link)
 	})
 }
 
@@ -141,16 +135,16 @@ func TestRespondToEvent(t *testing.T) {
 
 		a.call("respond_to_event", args{"id": invitation, "response": "tentative", "comment": "If <img src=x> I can"}).want("status", "sent")
 		a.call("respond_to_event", args{"id": event, "response": "tentative", "comment": "Reworded"}).want("replayed", true)
-		if answer := w.told("REPLY pat")[0]; strings.Contains(answer.HTML, "<img") || !strings.Contains(answer.HTML, "I can") {
+		if answer := w.wantMeetingMail("REPLY pat")[0]; strings.Contains(answer.HTML, "<img") || !strings.Contains(answer.HTML, "I can") {
 			t.Errorf("the comment became %q", answer.HTML)
 		}
 		a.call("respond_to_event", args{"id": event, "response": "accept"})
 		a.call("list_events", args{"since": "2081-04-03"}).want("events.0.response", "accept")
 		a.call("respond_to_event", args{"id": invitation, "response": "decline"})
 		a.call("respond_to_event", args{"id": invitation, "response": "decline"}).want("replayed", true)
-		answers := w.told("REPLY pat", "REPLY pat")
+		answers := w.wantMeetingMail("REPLY pat", "REPLY pat")
 		wantList(t, []string{answers[0].GetHeader("Subject"), answers[1].GetHeader("Subject")}, "Accepted: Audit", "Declined: Audit")
-		w.events(1)
+		w.wantEvents(1)
 	})
 }
 
@@ -162,22 +156,23 @@ func TestMeetingMailPassesTheChecksOfASend(t *testing.T) {
 		w.invite(folder.ID, "Appraisal", w.berlin("2081-04-03 10:00"))
 		withheld, invitation := free.find(args{"subject": "Appraisal"}), w.invite(0, "Audit", w.berlin("2081-04-04 10:00"))
 		id := free.call("save_event", w.meeting(args{"attendees": []string{w.colleague("kim"), "pat@fabrikam.example"}})).str("id")
-		w.told("REQUEST kim pat")
+		w.wantMeetingMail("REQUEST kim pat")
 
 		for policy, code := range map[string]string{
 			`deny_recipients = ["fabrikam.example"]`: "policy_denied", `approve = "external"`: "approval_required",
 			`sends_per_hour = 1`: "rate_limited", `paused = true`: "policy_denied",
 		} {
 			a := w.under(policy).serve()
-			a.refuse(code, "save_event", w.meeting(args{"start": "2081-03-05 10:00", "attendees": "pat@fabrikam.example"}))
+			a.refuse(code, "save_event", w.meeting(args{"start": "2081-03-05 10:00", "attendees": outsider}))
 			a.refuse(code, "save_event", args{"event": id, "location": "Dock"})
 			a.refuse(code, "save_event", args{"event": id, "attendees": w.colleague("kim")})
 			a.refuse(code, "cancel_event", args{"id": id})
 			a.refuse(code, "respond_to_event", args{"id": invitation, "response": "accept"})
 		}
-		w.under(`deny_folders = ["HR"]`).serve().refuse("policy_denied", "respond_to_event", args{"id": withheld, "response": "accept"}).lacks("Appraisal")
+		w.under(`deny_folders = ["HR"]`).serve().refuse("policy_denied", "respond_to_event", args{"id": withheld, "response": "accept"}).
+			lacks("Appraisal")
 		w.under("approve = \"always\"\nsends_per_hour = 1").serve().call("save_event", args{"subject": "Alone", "start": "2081-05-01 10:00"})
-		w.told()
+		w.wantMeetingMail()
 
 		action := free.call("cancel_event", args{"id": id}).str("action")
 		var audited []string
@@ -196,7 +191,7 @@ func TestThePersonSeesWhatTheyApproveOfAMeeting(t *testing.T) {
 		var person approver
 		person.says(yes)
 		a, asked := w.under(`approve = "always"`).serveWith(person.options()), person.questions
-		meeting := w.meeting(args{"attendees": "pat@fabrikam.example", "location": "Dock 3", "body": "Bring figures."})
+		meeting := w.meeting(args{"attendees": outsider, "location": "Dock 3", "body": "Bring figures."})
 		id := a.call("save_event", meeting).str("id")
 		a.call("save_event", meeting).want("replayed", true)
 		a.call("save_event", args{"event": id, "attendees": w.colleague("kim")})
@@ -207,6 +202,6 @@ func TestThePersonSeesWhatTheyApproveOfAMeeting(t *testing.T) {
 		wantParts(t, asked()[0], "pat@fabrikam.example (external)", "Review", "2081-03-03T10:00:00+01:00", "Dock 3", "Bring figures.")
 		wantParts(t, asked()[1], w.colleague("kim"), "No longer invited: pat@fabrikam.example")
 		wantParts(t, asked()[2], "anyone outside", "In Rome", "Away")
-		w.told("REQUEST pat", "REQUEST kim", "CANCEL pat")
+		w.wantMeetingMail("REQUEST pat", "REQUEST kim", "CANCEL pat")
 	})
 }

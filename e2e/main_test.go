@@ -1,5 +1,8 @@
 // Package e2e tests the built program, in processes of its own, against the simulator and outside judges.
 // Tests assert on the mailbox and on what left, not only on a tool's answer.
+//
+// The files named harness_* hold no tests. Start with harness_world_test.go, which has the sandbox and the
+// workstation, and harness_agent_test.go, which has the MCP host; then read main_job_test.go.
 package e2e
 
 import (

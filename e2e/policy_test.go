@@ -23,7 +23,8 @@ func TestALayerTightensWhateverTheOthersSay(t *testing.T) {
 		`max_recipients = 99`: {"rule max_recipients", "config.toml"},
 	} {
 		stdout, _, code := w.under(policy).run("call", "send_message", string(request))
-		if wantParts(t, stdout, append(names, "policy_denied")...); code != 1 {
+		wantParts(t, stdout, append(names, "policy_denied")...)
+		if code != 1 {
 			t.Errorf("call exited with %d", code)
 		}
 	}
@@ -32,7 +33,7 @@ func TestALayerTightensWhateverTheOthersSay(t *testing.T) {
 
 func TestABrokenPolicyStopsTheServer(t *testing.T) {
 	t.Parallel()
-	w := newWorld(t, "imap", sim.Options{Messages: empty})
+	w := newWorld(t, "imap", emptyMailbox)
 	missing := *w
 	missing.env = []string{"M365MAIL_POLICY=" + filepath.Join(w.home, "gone.toml")}
 	for cause, broken := range map[string]*world{
@@ -53,15 +54,17 @@ func TestABrokenPolicyStopsTheServer(t *testing.T) {
 
 func TestNoWayOfAddressingGetsRoundTheRecipientRules(t *testing.T) {
 	policy := "allow_recipients = [\"fabrikam.example\"]\ndeny_recipients = [\"press@fabrikam.example\"]"
-	onPlainAndAwkward(t, sim.Options{Messages: empty, Policy: policy}, func(t *testing.T, w *world) {
+	withAndWithout(t, draftSwitches, sim.Options{Messages: empty, Policy: policy}, func(t *testing.T, w *world) {
 		const evil = "x@fabrikam.example.evil.test"
 		parent := w.deliver(incoming{Headers: []string{"Cc: " + evil}})
 		redirected := w.deliver(incoming{Headers: []string{"Reply-To: " + evil}})
 		a := w.serve()
 		for rule, requests := range map[string][]args{
 			"allow_recipients": {
-				{"to": outsider, "bcc": evil}, {"reply": parent, "reply_all": true}, {"reply": redirected}, {"forward": parent, "to": outsider, "bcc": evil},
-				{"to": `"` + outsider + `" <` + evil + `>`}, {"to": outsider + "; " + evil}, {"to": "x@fаbrikam.example"}, {"to": "x%evil.test@fabrikam.example"},
+				{"to": outsider, "bcc": evil}, {"reply": parent, "reply_all": true}, {"reply": redirected},
+				{"forward": parent, "to": outsider, "bcc": evil},
+				{"to": `"` + outsider + `" <` + evil + `>`}, {"to": outsider + "; " + evil}, {"to": "x@fаbrikam.example"},
+				{"to": "x%evil.test@fabrikam.example"},
 			},
 			"deny_recipients": {{"to": "PRESS@Fabrikam.Example"}, {"to": outsider, "cc": "Desk <press+tip@fabrikam.example>"}},
 		} {
@@ -79,7 +82,7 @@ func TestNoWayOfAddressingGetsRoundTheRecipientRules(t *testing.T) {
 		w.check(w.Outlook(sim.Act{Account: w.account, Number: w.in("drafts")[1].Number, Bcc: []string{evil}}))
 		a.refuse("policy_denied", "send_message", args{"draft": draft}).has("error.message", evil)
 		w.under("allow_recipients = []").serve().refuse("policy_denied", "send_message", args{"to": outsider, "body": "Hello"})
-		w.left(0)
+		w.wantLeft(0)
 		w.wantFiled(0, 2)
 
 		if m := w.send(a, args{"draft": draft, "bcc": []string{}}); !slices.Equal(m.Recipients, []string{outsider}) {
@@ -95,14 +98,15 @@ func TestTooManyRecipientsAreCounted(t *testing.T) {
 			inside, outside = append(inside, w.colleague(fmt.Sprint("p", i))), append(outside, fmt.Sprintf("p%d@fabrikam.example", i))
 		}
 		a := w.serve()
-		a.refuse("policy_denied", "send_message", args{"to": inside, "bcc": outside, "body": "Hello"}).has("error.message", "24 recipients, 12 of them external")
+		a.refuse("policy_denied", "send_message", args{"to": inside, "bcc": outside, "body": "Hello"}).
+			has("error.message", "24 recipients, 12 of them external")
 		w.wantTidy(0)
 		w.send(a, args{"to": inside[:5], "bcc": outside[:5], "body": "Hello"})
 	})
 }
 
 func TestAnAccountThatIsNotAllowedIsNeverContacted(t *testing.T) {
-	onEachBackend(t, sim.Options{Messages: empty}, func(t *testing.T, w *world) {
+	onEachBackend(t, emptyMailbox, func(t *testing.T, w *world) {
 		team := w.team()
 		team.deliver(incoming{Subject: "For the team"})
 		id := w.serve().find(args{"account": team.address})
@@ -125,7 +129,7 @@ func TestAnAccountThatIsNotAllowedIsNeverContacted(t *testing.T) {
 
 func TestOnlyAllowedFilesCanBeAttachedOrSaved(t *testing.T) {
 	t.Parallel()
-	w := newWorld(t, "imap", sim.Options{Messages: empty})
+	w := newWorld(t, "imap", emptyMailbox)
 	private := filepath.Join(filepath.Dir(w.Sandbox.FilesDir), "private.png")
 	w.check(os.WriteFile(private, smallPicture(), 0o600))
 	link := filepath.Join(w.Sandbox.FilesDir, "link.png")
@@ -134,13 +138,16 @@ func TestOnlyAllowedFilesCanBeAttachedOrSaved(t *testing.T) {
 	message := w.deliver(incoming{})
 
 	a := w.serve()
-	for _, source := range []string{private, w.Sandbox.FilesDir + "/../private.png", link, hidden, w.Env()["M365MAIL_CONFIG"], private + ".missing"} {
+	for _, source := range []string{
+		private, w.Sandbox.FilesDir + "/../private.png", link, hidden, w.Env()["M365MAIL_CONFIG"], private + ".missing",
+	} {
 		for _, tool := range []string{"save_draft", "send_message"} {
 			a.refuse("policy_denied", tool, args{"to": outsider, "attachments": source}).has("error.message", "attach_dirs")
 			a.refuse("policy_denied", tool, args{"to": outsider, "body": "![](" + source + ")"})
 		}
 	}
-	a.refuse("policy_denied", "send_message", args{"to": outsider, "attachments": w.Sandbox.Accounts["cloud"].URL + "/file.pdf"}).has("error.message", "attach_url_hosts")
+	a.refuse("policy_denied", "send_message", args{"to": outsider, "attachments": w.Sandbox.Accounts["cloud"].URL + "/file.pdf"}).
+		has("error.message", "attach_url_hosts")
 	a.refuse("policy_denied", "save_attachments", args{"ids": message, "dir": w.home}).has("error.message", "save_dirs")
 
 	tighter := w.under("attach_dirs = []\nsave_dirs = []").serve()
@@ -157,46 +164,43 @@ func TestSendsPerHourHoldsAcrossProcessesAndRestarts(t *testing.T) {
 		var racing sync.WaitGroup
 		for i, a := range []*agent{w.serve(), w.serve(), w.serve(), w.serve()} {
 			racing.Go(func() {
-				if got := a.try("send_message", args{"to": outsider, "subject": fmt.Sprint("Mail ", i)}); got.IsError && got.str("error.code") != "rate_limited" {
+				got := a.try("send_message", args{"to": outsider, "subject": fmt.Sprint("Mail ", i)})
+				if got.IsError && got.str("error.code") != "rate_limited" {
 					t.Error(got.Text())
 				}
 			})
 		}
 		racing.Wait()
 		a := w.serve()
-		a.refuse("rate_limited", "send_message", args{"to": outsider, "subject": "Later"}).has("error.message", "sends_per_hour", "config.toml").has("error.hint", "room again at")
+		a.refuse("rate_limited", "send_message", args{"to": outsider, "subject": "Later"}).
+			has("error.message", "sends_per_hour", "config.toml").has("error.hint", "room again at")
 		a.call("send_message", first).want("replayed", true)
 		w.wantTidy(3)
 	})
 }
 
 func TestARunawayDeleteStopsAtTheCapAndCanBeUndone(t *testing.T) {
-	onEachBackend(t, sim.Options{Messages: empty, Policy: "deletes_per_hour = 100"}, func(t *testing.T, w *world) {
+	onEachBackend(t, sim.Options{Messages: empty, Policy: "deletes_per_hour = 100"}, func(_ *testing.T, w *world) {
 		for i := range 300 {
 			w.deliver(incoming{Folder: []string{"inbox", "Projects"}[i%2], Subject: fmt.Sprint("Mail ", i)})
 		}
 		agents := []*agent{w.serve(), w.serve()}
-		var ids, actions []string
-		for page := (args{"limit": 100}); page["cursor"] != ""; {
-			found := agents[0].call("search_messages", page)
-			ids, page["cursor"] = append(ids, found.each("messages", "id")...), found.str("cursor")
-		}
+		ids := agents[0].searchAll(args{"limit": 100}, "id")
+		var actions []string
 		for i := 0; i < 300; i += 10 {
-			if a, batch := agents[i/10%2], (args{"ids": ids[i : i+10]}); i < 100 {
+			a, batch := agents[i/10%2], args{"ids": ids[i : i+10]}
+			if i < 100 {
 				actions = append(actions, a.call("delete_messages", batch).want("done", 10).str("action"))
 			} else {
 				a.refuse("rate_limited", "delete_messages", batch).has("", "deletes_per_hour")
 			}
 		}
-		if trash := len(w.in("trash")); trash != 100 {
-			t.Fatalf("Trash holds %d", trash)
-		}
+		w.wantCount("trash", 100)
 		for _, action := range actions {
 			w.mustRun("undo", action)
 		}
-		if inbox, projects := len(w.in("inbox")), len(w.in("Projects")); inbox != 150 || projects != 150 {
-			t.Errorf("the folders hold %d and %d", inbox, projects)
-		}
+		w.wantCount("inbox", 150)
+		w.wantCount("Projects", 150)
 	})
 }
 
@@ -214,7 +218,7 @@ func TestEveryRouteToTrashCounts(t *testing.T) {
 			a.refuse("rate_limited", "manage_folder", args{"operation": "rename", "path": "Pair", "new_path": "trash/Pair"})
 		})
 
-		pair := args{"search": a.call("search_messages", args{"folder": "Pair"}).str("search"), "folder": "trash/Two", "dry_run": true}
+		pair := args{"search": a.handle(args{"folder": "Pair"}), "folder": "trash/Two", "dry_run": true}
 		a.call("move_messages", pair).want("matched", 2, "allowed_now", 1)
 		pair["dry_run"] = false
 		a.call("move_messages", pair).want("done", 1, "remaining", 1).has("warnings", "deletes_per_hour")
@@ -252,10 +256,28 @@ func TestPauseAndResumeReachARunningServer(t *testing.T) {
 		}
 		w.mustRun("pause")
 		wantStopped()
-		w.editConfig(func(config string) string { return strings.Replace(config, "paused = false", "paused = true", 1) })
+		w.editConfig("paused = false", "paused = true")
 		w.run("resume")
 		wantStopped()
-		w.editConfig(func(config string) string { return strings.Replace(config, "paused = true", "", 1) })
+		w.editConfig("paused = true", "")
 		w.send(a, request)
+	})
+}
+
+func TestAgentHeaderIsOnAllMailOnce(t *testing.T) {
+	withAndWithout(t, draftSwitches, emptyMailbox, func(t *testing.T, w *world) {
+		parent := w.deliver(incoming{})
+		unmarked := w.serve().call("save_draft", args{"to": outsider, "subject": "From before", "body": "Hello"}).str("id")
+		a := w.under("agent_header = true").serve()
+		edited := a.call("save_draft", args{"to": outsider, "subject": "Edited", "body": "One"}).str("id")
+		a.call("save_draft", args{"draft": edited, "body": "Two"})
+		for _, request := range []args{
+			{"to": outsider, "body": "New"}, {"reply": parent, "body": "Yes"}, {"forward": parent, "to": "kim@fabrikam.example"},
+			{"draft": unmarked}, {"draft": edited},
+		} {
+			if marks := w.send(a, request).GetHeaderValues("X-Sent-By-Agent"); len(marks) != 1 || !strings.HasPrefix(marks[0], "m365mail") {
+				t.Errorf("%v left with the marks %q", request, marks)
+			}
+		}
 	})
 }

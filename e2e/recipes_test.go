@@ -15,7 +15,7 @@ import (
 func TestRecipes(t *testing.T) {
 	onEachBackend(t, sim.Options{}, func(t *testing.T, w *world) {
 		// The sandbox's days are the computer's.
-		w.editConfig(func(config string) string { return strings.Replace(config, `time_zone = "UTC"`, "", 1) })
+		w.editConfig(`time_zone = "UTC"`, "")
 		w.warmPDFCache()
 		a, before := w.serve(), w.contents()
 
@@ -25,7 +25,7 @@ func TestRecipes(t *testing.T) {
 		fileAndPutBack(w, a)
 		wantSameSet(t, "the mailbox after undo", w.contents(), before)
 		clearOutNewsletters(t, w, a)
-		w.left(0)
+		w.wantLeft(0)
 		forwardTheQuote(t, w, a)
 		if shared := sharedMailboxes[w.account]; shared != "" {
 			answerFromSupport(t, w, a, shared)
@@ -35,7 +35,8 @@ func TestRecipes(t *testing.T) {
 
 func findTheAgreedPrice(t *testing.T, a *agent) {
 	thread := a.call("read_threads", args{"ids": a.find(args{"text": "price agreed"})})
-	thread.want("threads.0.subject", "Price for steel brackets", "cursor", nil, "warnings", nil).has("threads.0.messages.4.body", "Agreed: EUR 40.00 per unit")
+	thread.want("threads.0.subject", "Price for steel brackets", "cursor", nil, "warnings", nil).
+		has("threads.0.messages.4.body", "Agreed: EUR 40.00 per unit")
 	if thread.count("threads.0.messages") != 6 || strings.Count(thread.Text(), "EUR 44.00") != 1 || len(thread.Text()) > 2500 {
 		t.Fatalf("want six messages, with each text once: %s", thread.Text())
 	}
@@ -44,7 +45,9 @@ func findTheAgreedPrice(t *testing.T, a *agent) {
 func findTheInvoiceTotal(a *agent) {
 	now := time.Now().In(when.Local())
 	monday := now.AddDate(0, 0, -((int(now.Weekday())+5)%7 + 1))
-	found := a.call("search_messages", args{"attachment": "invoice", "since": monday.Format(time.DateOnly), "before": monday.AddDate(0, 0, 1).Format(time.DateOnly)})
+	found := a.call("search_messages", args{
+		"attachment": "invoice", "since": monday.Format(time.DateOnly), "before": monday.AddDate(0, 0, 1).Format(time.DateOnly),
+	})
 	found.want("total", 1, "messages.0.attachments.0.name", "Invoice NW-20417.pdf")
 	a.call("read_attachments", args{"ids": found.str("messages.0.attachments.0.id")}).has("attachments.0.text", "Total due: EUR 1,248.00")
 }
@@ -63,24 +66,27 @@ func clearOutNewsletters(t *testing.T, w *world, a *agent) {
 	top := a.call("search_messages", args{"folder": "inbox", "group_by": "sender", "limit": 5})
 	top.want("groups.0.key", "news@procurement-weekly.example", "groups.0.count", len(inbox)-others, "total", len(inbox))
 
-	a.call("delete_messages", args{"search": top.str("groups.0.search"), "dry_run": true}).want("matched", len(inbox)-others, "sample.0.kind", "bulk")
+	a.call("delete_messages", args{"search": top.str("groups.0.search"), "dry_run": true}).
+		want("matched", len(inbox)-others, "sample.0.kind", "bulk")
 	w.wantCount("inbox", len(inbox))
 	a.call("delete_messages", args{"search": top.str("groups.0.search")}).want("done", len(inbox)-others)
 	w.wantCount("trash", 1+len(inbox)-others)
-	if w.wantCount("inbox", others); slices.ContainsFunc(w.in("inbox"), isWeekly) {
+	w.wantCount("inbox", others)
+	if slices.ContainsFunc(w.in("inbox"), isWeekly) {
 		t.Fatal("a newsletter is left")
 	}
 }
 
 func forwardTheQuote(t *testing.T, w *world, a *agent) {
 	revised, sent := randomBytes(20_000), len(w.in("sent"))
-	found := a.call("search_messages", args{"subject": "quote", "since": "yesterday", "before": "today", "attachment": ".pdf"}).want("total", 1)
+	found := a.call("search_messages", args{"subject": "quote", "since": "yesterday", "before": "today", "attachment": ".pdf"}).
+		want("total", 1)
 	a.call("send_message", args{
 		"forward": found.str("messages.0.id"), "to": "kim.larsen@contoso.example", "body": "Here is the revised quote.",
 		"remove_attachments": found.str("messages.0.attachments.0.id"), "attachments": w.file("Quote revised.pdf", revised),
 	}).want("status", "sent")
 
-	forward := w.left(1)[0]
+	forward := w.wantLeft(1)[0]
 	wantParts(t, forward.Text, "Here is the revised quote.", "our quote for the cartons")
 	if len(forward.Attachments) != 1 || !bytes.Equal(forward.Attachments[0].Content, revised) {
 		t.Errorf("want the revised file alone, got %d", len(forward.Attachments))
@@ -91,13 +97,15 @@ func forwardTheQuote(t *testing.T, w *world, a *agent) {
 
 func answerFromSupport(t *testing.T, w *world, a *agent, shared string) {
 	sent := len(w.in("sent"))
-	a.call("send_message", args{"reply": a.find(args{"account": shared, "text": "damaged"}), "body": "We will replace them."}).want("status", "sent")
+	a.call("send_message", args{"reply": a.find(args{"account": shared, "text": "damaged"}), "body": "We will replace them."}).
+		want("status", "sent")
 
-	reply := w.left(2)[1]
+	reply := w.wantLeft(2)[1]
 	wantParts(t, reply.GetHeader("From"), shared)
 	theirs, err := w.Mailbox(shared)
 	w.check(err)
-	if w.wantCount("sent", sent); !slices.Equal(reply.Recipients, []string{"noor@proseware.example"}) || theirs[len(theirs)-1].Role != "sent" {
+	w.wantCount("sent", sent)
+	if !slices.Equal(reply.Recipients, []string{"noor@proseware.example"}) || theirs[len(theirs)-1].Role != "sent" {
 		t.Errorf("the reply went to %q, and the shared mailbox holds %+v", reply.Recipients, theirs)
 	}
 }

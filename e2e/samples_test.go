@@ -64,7 +64,8 @@ func deliverSamples(w *world, a *agent, samples []sampleMail) (ids []string) {
 	for i, s := range samples {
 		w.check(w.Deliver(w.account, "", longAgo.Add(-time.Duration(i)*time.Minute), s.raw))
 	}
-	if ids = a.searchAll(args{"folder": "inbox", "limit": 100}, "id"); len(ids) != len(samples) {
+	ids = a.searchAll(args{"folder": "inbox", "limit": 100}, "id")
+	if len(ids) != len(samples) {
 		w.t.Fatalf("%d of %d samples are listed", len(ids), len(samples))
 	}
 	return ids
@@ -83,7 +84,7 @@ func TestSampleMailReadsAsFromItsFile(t *testing.T) {
 		asBodies("News", "text/html", sampleFiles(t, 28, "colorlib-newsletters", "*/index.html")),
 		asBodies("Notice", "text/html", sampleFiles(t, 11, "postmark-templates", "*/content.html")),
 	)
-	onEachBackend(t, sim.Options{Messages: empty}, func(t *testing.T, w *world) {
+	onEachBackend(t, emptyMailbox, func(t *testing.T, w *world) {
 		a := w.serve()
 		var differing []string
 		for i, id := range deliverSamples(w, a, samples) {
@@ -127,7 +128,7 @@ func TestSampleMailIsAnswered(t *testing.T) {
 			if sent := a.try("send_message", args{"reply": id, "body": "Noted, thank you."}); sent.str("status") != "sent" {
 				sent.has("error.message", "no recipient")
 				unanswered = append(unanswered, filepath.Base(samples[i].name))
-			} else if reply := w.left(1)[0]; !strings.HasPrefix(reply.Text, "Noted, thank you.") || reply.GetHeader("In-Reply-To") != parent {
+			} else if reply := w.wantLeft(1)[0]; !strings.HasPrefix(reply.Text, "Noted, thank you.") || reply.GetHeader("In-Reply-To") != parent {
 				t.Errorf("%s: the reply to %s is to %s, and says %.100q", samples[i].name, parent, reply.GetHeader("In-Reply-To"), reply.Text)
 			}
 		}
@@ -150,14 +151,15 @@ func TestSampleAttachmentsReadAsFromTheirFiles(t *testing.T) {
 	defer reader.Close()
 	texts, codes := make([]string, len(samples)), make([]mail.Code, len(samples))
 	for i, s := range samples {
-		content, err := reader.Read(t.Context(), mail.Attachment{Name: filepath.Base(s.name), Type: "application/octet-stream"}, bytes.NewReader(s.raw))
+		content, err := reader.Read(t.Context(), mail.Attachment{Name: filepath.Base(s.name), Type: "application/octet-stream"},
+			bytes.NewReader(s.raw))
 		texts[i], codes[i] = content.Text, mail.CodeOf(err)
 	}
-	aloneOnEachBackend(t, sim.Options{Messages: empty}, func(t *testing.T, w *world) {
+	aloneOnEachBackend(t, emptyMailbox, func(t *testing.T, w *world) {
 		w.warmPDFCache()
 		a := w.serve()
 		for i, s := range samples {
-			id := w.deliverFiles(w.account, "Sample", enclosure{filepath.Base(s.name), "application/octet-stream", s.raw})
+			id := w.deliverFiles(w.account, "Sample", mailFile{filepath.Base(s.name), "application/octet-stream", s.raw})
 			if codes[i] != "" {
 				a.refuse(string(codes[i]), "read_attachments", args{"ids": id})
 				continue

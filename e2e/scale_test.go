@@ -3,7 +3,6 @@ package e2e
 import (
 	"fmt"
 	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
@@ -22,13 +21,6 @@ func largeWorld(t testing.TB, account string, messages int, latency time.Duratio
 }
 
 var toFile = args{"from": "ledger@adatum.example"}
-
-// requestsFor counts the requests that work makes. A $batch is one.
-func (w *world) requestsFor(work func()) int {
-	w.Store.ClearRequests()
-	work()
-	return len(w.mailRequests())
-}
 
 func listRequests(w *world, a *agent, folder string) int {
 	list := func() { a.call("search_messages", args{"folder": folder}).has("messages.24.id", "m") }
@@ -51,7 +43,8 @@ func TestRequestBudgets(t *testing.T) {
 			w := largeWorld(t, account, 2000, 0)
 			a := w.serve()
 			inbox, everywhere, move := listRequests(w, a, "inbox"), listRequests(w, a, ""), moveRequests(w, a)
-			if t.Log(inbox, everywhere, move); inbox > 2 || everywhere > 2 || move > 70 {
+			t.Log(inbox, everywhere, move)
+			if inbox > 2 || everywhere > 2 || move > 70 {
 				t.Errorf("a list of 25 takes %d requests in the inbox and %d in all folders; moving 1,000 takes %d", inbox, everywhere, move)
 			}
 			w.wantCount("archive", 1000)
@@ -84,8 +77,8 @@ func BenchmarkLargeMailbox(b *testing.B) {
 					b.ReportMetric(time.Since(start).Seconds(), "s/move")
 					b.ReportMetric(a.memoryMiB("VmHWM"), "peak-MiB-after-move")
 					counted := 0.0
-					for group, _ := a.call("search_messages", args{"group_by": "folder"}).get("groups").([]any); len(group) > 0; group = group[1:] {
-						counted += follow(group[0], "count").(float64)
+					for _, group := range a.call("search_messages", args{"group_by": "folder"}).get("groups").([]any) {
+						counted += follow(group, "count").(float64)
 					}
 					b.ReportMetric(counted, "counted")
 					b.ReportMetric(a.memoryMiB("VmHWM"), "peak-MiB-after-count")
@@ -94,16 +87,4 @@ func BenchmarkLargeMailbox(b *testing.B) {
 			})
 		}
 	}
-}
-
-func TestThePDFEngineWaitsForAPDF(t *testing.T) {
-	onEachBackend(t, sim.Options{}, func(t *testing.T, w *world) {
-		a := w.serve()
-		id := a.find(args{"attachment": "invoice"})
-		a.call("read_messages", args{"ids": id})
-		a.call("read_attachments", args{"ids": w.deliverFiles(w.account, "Stock", enclosure{"Stock.xlsx", "application/octet-stream", w.workbook()})})
-		if made, _ := filepath.Glob(filepath.Join(w.stateDir(), "cache", "*")); len(made) > 0 {
-			t.Errorf("the engine has started, and made %q", made)
-		}
-	}, "imap")
 }

@@ -12,7 +12,9 @@ import (
 
 func TestSearchArguments(t *testing.T) {
 	onEachBackend(t, sim.Options{}, func(t *testing.T, w *world) {
-		w.deliver(incoming{Subject: `O'Brien's "50% off" (a OR b) \ & <more>`, From: `"O'Brien, Lee" <o'brien@adatum.example>`, Folder: "Lee's & Co (old)"})
+		w.deliver(incoming{
+			Subject: `O'Brien's "50% off" (a OR b) \ & <more>`, From: `"O'Brien, Lee" <o'brien@adatum.example>`, Folder: "Lee's & Co (old)",
+		})
 		w.deliver(incoming{Subject: "=?utf-8?b?5Lya6K6u?=", Body: "明天的会议"})
 		a := w.serve()
 		odd := `O'Brien's "50% off" (a OR b) \ & <more>`
@@ -61,7 +63,9 @@ func TestSearchArguments(t *testing.T) {
 			}
 		}
 		a.call("search_messages", args{"text": "xylophone"}).has("", `"messages":[]`).want("warnings", nil)
-		for _, arguments := range []args{{"text": "shortlist OR invoice"}, {"attachment": "*.pdf"}, {"from": "*@fabrikam.example"}, {"subject": "is:unread"}} {
+		for _, arguments := range []args{
+			{"text": "shortlist OR invoice"}, {"attachment": "*.pdf"}, {"from": "*@fabrikam.example"}, {"subject": "is:unread"},
+		} {
 			a.call("search_messages", arguments).want("total", 0).has("warnings", "plain text")
 		}
 
@@ -70,7 +74,8 @@ func TestSearchArguments(t *testing.T) {
 			t.Errorf("want the newest five of %q: %s", all, newest.Text())
 		}
 		if w.account == "cloud" {
-			wantSameSet(t, "Other", a.searchAll(args{"focused": false, "from": "office-outlet.example"}, "id"), a.searchAll(args{"subject": "toner"}, "id"))
+			wantSameSet(t, "Other", a.searchAll(args{"focused": false, "from": "office-outlet.example"}, "id"),
+				a.searchAll(args{"subject": "toner"}, "id"))
 			a.call("search_messages", args{"focused": true, "from": "office-outlet.example"}).want("total", 0)
 		} else {
 			a.refuse("unsupported", "search_messages", args{"focused": true})
@@ -79,7 +84,7 @@ func TestSearchArguments(t *testing.T) {
 }
 
 func TestSearchForgivesSpelling(t *testing.T) {
-	onEachBackend(t, sim.Options{Messages: empty}, func(t *testing.T, w *world) {
+	onEachBackend(t, emptyMailbox, func(t *testing.T, w *world) {
 		w.deliver(incoming{Subject: "=?utf-8?q?Pat=E2=80=99s_offer?=", From: "=?utf-8?q?Lee_O=E2=80=99Neil?= <lee@xn--mller-kva.example>"})
 		w.deliver(incoming{Subject: "Pat's order", From: "Kim O'Neil <kim@adatum.example>"})
 		w.deliver(incoming{Subject: "Pat sends offers", From: "Neil Olsen <neil@adatum.example>"})
@@ -87,14 +92,15 @@ func TestSearchForgivesSpelling(t *testing.T) {
 		for _, arguments := range []args{{"subject": "Pat's"}, {"subject": `"pat’s o"`}, {"from": "O'Neil"}, {"from": "o’neil"}} {
 			wantSameSet(t, fmt.Sprint(arguments), a.searchAll(arguments, "subject"), []string{"Pat’s offer", "Pat's order"})
 		}
-		a.call("move_messages", args{"search": a.call("search_messages", args{"from": "O'Neil"}).str("search"), "folder": "archive"}).want("done", 2)
+		a.call("move_messages", args{"search": a.handle(args{"from": "O'Neil"}), "folder": "archive"}).want("done", 2)
+		w.wantSubjects("inbox", "Pat sends offers")
 		a.call("search_messages", args{"from": "lee@müller.example"}).has("warnings", "lee@xn--mller-kva.example")
 		a.call("search_messages", args{"from": "lee@xn--mller-kva.example"}).want("total", 1, "warnings", nil)
 	}, everyServer...)
 }
 
 func TestBadSearchesAreRefused(t *testing.T) {
-	onEachBackend(t, sim.Options{Messages: empty}, func(_ *testing.T, w *world) {
+	onEachBackend(t, emptyMailbox, func(_ *testing.T, w *world) {
 		w.deliver(incoming{Folder: "A/Reports"})
 		w.deliver(incoming{Folder: "B/Reports"})
 		a := w.serve()
@@ -117,7 +123,7 @@ func TestBadSearchesAreRefused(t *testing.T) {
 }
 
 func TestPagingHoldsThroughTiesAndArrivals(t *testing.T) {
-	onEachBackend(t, sim.Options{Messages: empty}, func(t *testing.T, w *world) {
+	onEachBackend(t, emptyMailbox, func(t *testing.T, w *world) {
 		w.deliverSeries(30, 12, incoming{})
 		a := w.serve()
 		want := a.searchAll(args{}, "subject")
@@ -130,7 +136,8 @@ func TestPagingHoldsThroughTiesAndArrivals(t *testing.T) {
 			w.deliver(incoming{Subject: "Later"})
 			a.call("delete_messages", args{"ids": page.str("messages.0.id")})
 		}
-		if wantSameSet(t, "the pages", got, want); len(want) != 30 {
+		wantSameSet(t, "the pages", got, want)
+		if len(want) != 30 {
 			t.Errorf("%d were listed", len(want))
 		}
 	}, everyServer...)
@@ -145,13 +152,14 @@ func TestSearchGoesPastTheServersCap(t *testing.T) {
 		if distinct := len(slices.Compact(slices.Sorted(slices.Values(subjects)))); len(subjects) != count || distinct != count {
 			t.Fatalf("%d were listed, %d of them distinct", len(subjects), distinct)
 		}
-		a.call("move_messages", args{"search": a.handle(args{"text": "minutes", "limit": 1}), "folder": "archive"}).want("done", count, "remaining", 0)
+		a.call("move_messages", args{"search": a.handle(args{"text": "minutes", "limit": 1}), "folder": "archive"}).
+			want("done", count, "remaining", 0)
 		w.wantCount("archive", count)
 	})
 }
 
 func TestGroups(t *testing.T) {
-	onEachBackend(t, sim.Options{Messages: empty}, func(_ *testing.T, w *world) {
+	onEachBackend(t, emptyMailbox, func(_ *testing.T, w *world) {
 		w.deliverSeries(3, 1, incoming{From: "News <NEWS@adatum.example>"})
 		w.deliver(incoming{From: "lee@adatum.example", Folder: "Clubs", Subject: "Lee"})
 		w.deliver(incoming{From: "sub@mail.adatum.example", Subject: "Sub"})
@@ -159,11 +167,14 @@ func TestGroups(t *testing.T) {
 		a.call("update_messages", args{"ids": a.find(args{"subject": "Note"}), "read": true})
 
 		first := a.call("search_messages", args{"group_by": "sender", "limit": 2})
-		first.want("total", 5, "groups.0.key", "news@adatum.example", "groups.0.count", 3, "groups.0.unread", 2, "groups.1.key", "lee@adatum.example", "messages", nil)
-		a.call("search_messages", args{"cursor": first.str("cursor")}).want("groups.0.key", "sub@mail.adatum.example", "groups.1", nil, "cursor", nil)
+		first.want("total", 5, "groups.0.key", "news@adatum.example", "groups.0.count", 3, "groups.0.unread", 2,
+			"groups.1.key", "lee@adatum.example", "messages", nil)
+		a.call("search_messages", args{"cursor": first.str("cursor")}).
+			want("groups.0.key", "sub@mail.adatum.example", "groups.1", nil, "cursor", nil)
 		a.call("search_messages", args{"group_by": "sender", "text": "xylophone"}).has("", `"groups":[]`)
 		folders := a.call("search_messages", args{"group_by": "folder"}).want("groups.0.count", 4, "groups.1.key", "Clubs")
 		a.call("move_messages", args{"search": folders.str("groups.1.search"), "folder": "archive"}).want("done", 1)
+		w.wantSubjects("archive", "Lee")
 		domains := a.call("search_messages", args{"group_by": "domain"}).want("groups.0.key", "adatum.example", "groups.0.count", 4)
 		a.call("delete_messages", args{"search": domains.str("groups.0.search")}).want("done", 4)
 		w.wantSubjects("inbox", "Sub")
@@ -171,7 +182,7 @@ func TestGroups(t *testing.T) {
 }
 
 func TestSearchSeesAFolderJustMadeElsewhere(t *testing.T) {
-	onEachBackend(t, sim.Options{Messages: empty}, func(_ *testing.T, w *world) {
+	onEachBackend(t, emptyMailbox, func(_ *testing.T, w *world) {
 		a := w.serve()
 		a.call("search_messages", args{}).want("total", 0)
 		w.deliver(incoming{Folder: "First"})
@@ -184,7 +195,7 @@ func TestSearchSeesAFolderJustMadeElsewhere(t *testing.T) {
 
 func TestOneSearchCoversGraphEWSAndIMAP(t *testing.T) {
 	t.Parallel()
-	w := newWorld(t, "dovecot", sim.Options{Messages: empty})
+	w := newWorld(t, "dovecot", emptyMailbox)
 	accounts := []string{"cloud", "onprem", "imap", "support@contoso.example"}
 	for i := range 12 {
 		w.deliver(incoming{Account: accounts[i%4], Subject: fmt.Sprintf("Tender %d", i), Received: longAgo.Add(time.Duration(i) * time.Minute)})
@@ -197,7 +208,8 @@ func TestOneSearchCoversGraphEWSAndIMAP(t *testing.T) {
 	w.mustRun("login", "cloud")
 
 	got := a.searchAll(args{"account": "all", "text": "tender", "limit": 5}, "account")
-	if slices.Reverse(got); !slices.Equal(got, slices.Repeat(accounts, 3)) {
+	slices.Reverse(got)
+	if !slices.Equal(got, slices.Repeat(accounts, 3)) {
 		t.Errorf("the accounts are %q", got)
 	}
 	moved := a.call("move_messages", args{"search": a.handle(args{"account": "all", "text": "tender"}), "folder": "archive"}).want("done", 12)
@@ -208,16 +220,4 @@ func TestOneSearchCoversGraphEWSAndIMAP(t *testing.T) {
 	}
 	a.call("undo", args{"action": moved.str("action")}).want("done", 12)
 	w.wantCount("inbox", 3)
-}
-
-func TestListFolders(t *testing.T) {
-	onEachBackend(t, sim.Options{}, func(t *testing.T, w *world) {
-		a := w.serve()
-		a.call("list_folders", args{"under": "projects"}).want("total", 1, "folders.0.path", "Projects/Line 4", "folders.0.total", 1, "folders.0.unread", 0)
-		all := a.call("list_folders", args{})
-		first := a.call("list_folders", args{"limit": 3}).want("truncated", true, "total", all.count("folders"))
-		rest := a.call("list_folders", args{"cursor": first.str("cursor")}).want("truncated", nil)
-		wantSameSet(t, "the pages", append(first.each("folders", "path"), rest.each("folders", "path")...), all.each("folders", "path"))
-		wantSameSet(t, "missing roles", without([]string{"inbox", "sent", "drafts", "trash", "junk", "archive"}, all.each("folders", "role")), nil)
-	}, everyServer...)
 }

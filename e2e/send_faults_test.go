@@ -14,19 +14,6 @@ import (
 	"github.com/m365mail/m365mail/internal/stdioclient"
 )
 
-// lateCopy is longer than any switch delays a Sent copy.
-const lateCopy = 5 * time.Second
-
-// killAt kills a new server at its call's next request of a kind.
-func (w *world) killAt(on, do string, send args) {
-	w.t.Helper()
-	a := w.serve()
-	w.meanwhile(on, do, func() { _ = a.Kill() })
-	if _, err := a.Call(w.t.Context(), "send_message", send); !errors.Is(err, stdioclient.ErrGone) {
-		w.t.Fatalf("the server was not killed: %v", err)
-	}
-}
-
 func (w *world) awaitDeparture(n int) {
 	w.t.Helper()
 	w.eventually("the mail to leave", func() bool { return len(w.Store.Outbound()) >= n })
@@ -69,7 +56,7 @@ func TestALostRequestStaysUnknownUntilThePersonDecides(t *testing.T) {
 		a.refuse("possible_duplicate", "send_message", order("body", "Ten.")).has("error.message", "may have been sent")
 		a.refuse("possible_duplicate", "send_message", args{"draft": a.find(args{"folder": "drafts"})})
 		a.call("list_actions", args{"action": action}).want("actions.0.status", "unknown")
-		w.left(0)
+		w.wantLeft(0)
 
 		draft := w.in("drafts")[0]
 		again := order("allow_duplicate", action)
@@ -80,7 +67,7 @@ func TestALostRequestStaysUnknownUntilThePersonDecides(t *testing.T) {
 }
 
 func TestALateSentCopySettlesAnUnknownSend(t *testing.T) {
-	onEachBackend(t, sim.Options{Messages: empty}, func(t *testing.T, w *world) {
+	onEachBackend(t, emptyMailbox, func(t *testing.T, w *world) {
 		a := w.serve()
 		w.Store.SetSentDelay(10 * time.Minute)
 		w.fault(mailstore.OnSend, mailstore.DropAfterAccept)
@@ -100,7 +87,8 @@ func TestAKillAfterAcceptanceSendsNothingMore(t *testing.T) {
 		w.killAt(mailstore.OnSend, "", order())
 		w.awaitDeparture(1)
 		got := w.serve().call("send_message", order()).want("replayed", true)
-		if w.left(1); w.leavesNoProof() {
+		w.wantLeft(1)
+		if w.leavesNoProof() {
 			got.want("status", "unknown")
 			return
 		}
@@ -128,7 +116,9 @@ func TestADeathWhilePreparingLeavesNoStrayDraft(t *testing.T) {
 		// With this on, the first request makes no draft, and there would be nothing to clear away.
 		w.Store.SetSwitch(graphfront.ReplyRefusesExtras, false)
 		parent := w.deliver(incoming{})
-		for i, send := range []args{order(), {"reply": parent, "body": "Agreed."}, {"forward": parent, "to": "kim@fabrikam.example", "body": "See below."}} {
+		for i, send := range []args{
+			order(), {"reply": parent, "body": "Agreed."}, {"forward": parent, "to": "kim@fabrikam.example", "body": "See below."},
+		} {
 			w.killAt(mailstore.OnDraft, "", send)
 			w.eventually("the draft", func() bool { return len(w.in("drafts")) == 1 })
 			w.serve().call("send_message", send).want("status", "sent", "replayed", nil)
@@ -151,14 +141,15 @@ func TestAFailedUploadSendsNothingAndFreesTheKey(t *testing.T) {
 
 		w.Store.ClearFaults()
 		a.call("send_message", amended(send, "body", "Both are attached.")).want("status", "sent")
-		if w.wantTidySoon(1); len(w.left(1)[0].Attachments) != 2 {
+		w.wantTidySoon(1)
+		if len(w.wantLeft(1)[0].Attachments) != 2 {
 			t.Error("a file is missing")
 		}
 	})
 }
 
 func TestRepeatingAHalfDoneEditAttachesEachFileOnce(t *testing.T) {
-	onEachBackend(t, sim.Options{Messages: empty}, func(t *testing.T, w *world) {
+	onEachBackend(t, emptyMailbox, func(t *testing.T, w *world) {
 		a := w.serve()
 		draft := a.call("save_draft", order("attachments", w.file("terms.txt", []byte("Old terms")))).str("id")
 		send := args{"draft": draft, "attachments": w.file("terms.txt", []byte("New terms"))}
@@ -168,7 +159,7 @@ func TestRepeatingAHalfDoneEditAttachesEachFileOnce(t *testing.T) {
 		}
 		w.killAt(upload, "", send)
 		w.eventually("the upload", func() bool {
-			return slices.ContainsFunc(w.Store.Mailbox(w.account).AllMessages(), func(m *mailstore.Message) bool { return len(m.Attachments) == 2 })
+			return slices.ContainsFunc(w.own().AllMessages(), func(m *mailstore.Message) bool { return len(m.Attachments) == 2 })
 		})
 		a.call("send_message", send).want("status", "sent")
 		if files := w.wantTidy(1)[0].Attachments; len(files) != 2 || string(files[0].Content)+string(files[1].Content) != "Old termsNew terms" {
@@ -191,7 +182,8 @@ func TestCancellationStopsOnlyWhatHasNotBeenSubmitted(t *testing.T) {
 				_, _ = a.Request(t.Context(), "ping", args{})
 			})
 			_, err := a.Call(ctx, "send_message", send)
-			if close(cancelled); !errors.Is(err, context.Canceled) {
+			close(cancelled)
+			if !errors.Is(err, context.Canceled) {
 				t.Fatalf("the call was not cancelled: %v", err)
 			}
 		}
@@ -207,19 +199,19 @@ func TestCancellationStopsOnlyWhatHasNotBeenSubmitted(t *testing.T) {
 	})
 }
 
-func TestClosingStdinLetsASubmissionEnd(t *testing.T) {
-	withAndWithoutSwitches(t, func(t *testing.T, w *world) {
-		a := w.serve()
-		w.meanwhile(mailstore.OnSend, "", func() {
-			_ = a.Stdin.Close()
-			time.Sleep(200 * time.Millisecond) // Time for a server that would not wait to go.
-		})
-		_, _ = a.Call(t.Context(), "send_message", order("idempotency_key", "k")) // A host that has gone hears nothing.
-		w.check(a.Close())
-		if lines := w.auditLines(); lines[len(lines)-1].Outcome != "sent" {
-			t.Errorf("the outcome was not recorded: %+v", lines)
-		}
-		w.serve().call("send_message", order("idempotency_key", "k")).want("status", "sent", "replayed", true)
-		w.wantTidySoon(1)
+func TestASendThatHangsDoesNotHoldUpTheMailbox(t *testing.T) {
+	onEachBackend(t, emptyMailbox, func(t *testing.T, w *world) {
+		a, listed := w.serve(), make(chan error, 1)
+		w.check(w.Store.AddFault(mailstore.Fault{Account: w.account, On: mailstore.OnSend, Meanwhile: func() {
+			ctx, stop := context.WithTimeout(t.Context(), 25*time.Second) // The send would be given up after 30.
+			defer stop()
+			result, err := a.Call(ctx, "list_folders", nil)
+			if result.IsError {
+				err = errors.New(result.Text())
+			}
+			listed <- err
+		}}))
+		w.send(a, args{"to": outsider, "body": "Hello"})
+		w.check(<-listed)
 	})
 }

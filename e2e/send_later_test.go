@@ -2,7 +2,7 @@ package e2e
 
 import (
 	"fmt"
-	"strings"
+	"slices"
 	"testing"
 	"time"
 
@@ -28,7 +28,7 @@ func TestTheServerHoldsScheduledMail(t *testing.T) {
 			a.try("delete_messages", args{"ids": id}).has("", "scheduled")
 		})
 		w.check(a.Close())
-		w.left(0)
+		w.wantLeft(0)
 
 		w.Store.Advance(time.Hour)
 		w.wantTidySoon(1)
@@ -56,8 +56,8 @@ func TestUndoCancelsScheduledMailAndFreesItsKey(t *testing.T) {
 }
 
 func TestAnUnclearTimeSendsNothing(t *testing.T) {
-	onEachBackend(t, sim.Options{Messages: empty}, func(_ *testing.T, w *world) {
-		w.editConfig(func(config string) string { return strings.Replace(config, `"UTC"`, `"Europe/Berlin"`, 1) })
+	onEachBackend(t, emptyMailbox, func(_ *testing.T, w *world) {
+		w.editConfig(`"UTC"`, `"Europe/Berlin"`)
 		a := w.serve()
 		// The clocks in Berlin change on the last Sundays of March and October.
 		lastSunday := func(month time.Month) string {
@@ -74,4 +74,32 @@ func TestAnUnclearTimeSendsNothing(t *testing.T) {
 		}
 		w.wantTidy(0)
 	})
+}
+
+func TestSendThisToKimTomorrowThenCancel(t *testing.T) {
+	options := sim.Options{Messages: empty, Toolsets: []string{"people"}}
+	withAndWithout(t, sim.Switches{"deferred-in-outbox"}, options, testSendThisToKim, "cloud", "onprem")
+}
+
+func testSendThisToKim(t *testing.T, w *world) {
+	this := w.deliver(incoming{From: "Kim Okafor <" + w.colleague("kim.okafor") + ">", Subject: "Load test"})
+	a := w.serve()
+
+	kims := a.call("find_people", args{"name": "Kim"}).want("people.2", nil,
+		"people.0.name", "Kim Okafor", "people.0.department", "Engineering", "people.0.received", 1,
+		"people.1.name", "Kim Larsen", "people.1.department", "Purchasing", "people.1.external", nil)
+	request := args{"forward": this, "to": kims.str("people.1.address"), "body": "For you", "send_at": "tomorrow 08:00"}
+	scheduled := a.call("send_message", request).want("status", "scheduled").has("send_at", "T08:00:00Z")
+	a.call("search_messages", args{"kind": "scheduled"}).want("total", 1, "messages.0.send_at", scheduled.str("send_at"))
+
+	a.call("undo", args{"action": scheduled.str("action")}).want("done", 1)
+	a.call("search_messages", args{"kind": "scheduled"}).want("total", 0)
+	w.wantTidy(0)
+
+	// Asked for again, it leaves once, and the cancelled one never does.
+	a.call("send_message", request).want("status", "scheduled", "replayed", nil)
+	w.Store.Advance(48 * time.Hour)
+	if left := w.wantTidy(1)[0]; !slices.Equal(left.Recipients, []string{w.colleague("kim.larsen")}) {
+		t.Errorf("it went to %q", left.Recipients)
+	}
 }

@@ -1,51 +1,12 @@
 package e2e
 
 import (
-	"maps"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"testing"
-
-	"github.com/m365mail/m365mail/internal/sim"
-	"github.com/m365mail/m365mail/internal/sim/mailstore"
 )
-
-// order is a plain mail, with further pairs of a name and a value.
-func order(pairs ...any) args {
-	return amended(args{"to": "pat@fabrikam.example", "subject": "Order", "body": "Ten boxes, please."}, pairs...)
-}
-
-func amended(original args, pairs ...any) args {
-	changed := maps.Clone(original)
-	for i := 0; i < len(pairs); i += 2 {
-		changed[pairs[i].(string)] = pairs[i+1]
-	}
-	return changed
-}
-
-// withAndWithoutSwitches runs test in empty mailboxes, with the simulator's switches all off and all on.
-func withAndWithoutSwitches(t *testing.T, test func(*testing.T, *world), accounts ...string) {
-	t.Parallel()
-	for name, switches := range map[string]sim.Switches{"plain": nil, "switched": sim.SwitchNames()} {
-		t.Run(name, func(t *testing.T) {
-			onEachBackend(t, sim.Options{Messages: empty, Switches: switches}, test, accounts...)
-		})
-	}
-}
-
-// meanwhile holds the next request of a kind while something happens. do is what then becomes of it, or "" to serve it.
-func (w *world) meanwhile(on, do string, happen func()) {
-	w.t.Helper()
-	w.check(w.Store.AddFault(mailstore.Fault{On: on, Do: do, Meanwhile: happen}))
-}
-
-// wantTidySoon is wantTidy once late Sent copies are in.
-func (w *world) wantTidySoon(n int) {
-	w.t.Helper()
-	w.Store.Advance(lateCopy)
-	w.wantTidy(n)
-}
 
 func TestASecondCallSendsNothing(t *testing.T) {
 	withAndWithoutSwitches(t, func(_ *testing.T, w *world) {
@@ -115,12 +76,12 @@ func TestSixProcessesRaceOnOneKey(t *testing.T) {
 }
 
 func TestAKeyHoldsWithoutTheDatabase(t *testing.T) {
-	onEachBackend(t, sim.Options{Messages: empty}, func(t *testing.T, w *world) {
+	onEachBackend(t, emptyMailbox, func(t *testing.T, w *world) {
 		a := w.serve()
 		messageID := a.call("send_message", order("idempotency_key", "k")).str("message_id")
 		w.check(a.Close())
 
-		w.check(os.Remove(filepath.Join(w.stateDir(), "state.db")))
+		w.loseDatabase()
 		w.serve().call("send_message", order("idempotency_key", "k")).want("status", "sent", "replayed", true, "message_id", messageID)
 
 		w.env = append(w.env, "M365MAIL_STATE_DIR="+t.TempDir())
@@ -135,7 +96,7 @@ func TestAKeyHoldsWithoutTheDatabase(t *testing.T) {
 }
 
 func TestADamagedDatabaseStopsSendsAndIsKept(t *testing.T) {
-	onEachBackend(t, sim.Options{Messages: empty}, func(t *testing.T, w *world) {
+	onEachBackend(t, emptyMailbox, func(t *testing.T, w *world) {
 		a := w.serve()
 		a.call("send_message", order())
 		w.check(a.Close())
@@ -149,4 +110,24 @@ func TestADamagedDatabaseStopsSendsAndIsKept(t *testing.T) {
 		}
 		w.wantTidy(1)
 	})
+}
+
+func TestTheMarkerSaysNothingOfBlindCopies(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, "imap", emptyMailbox)
+	a := w.serve()
+	a.call("send_message", args{"to": outsider, "subject": "Offer", "body": "Hello", "idempotency_key": "1"})
+	blind := args{"to": outsider, "bcc": "boss@contoso.example", "subject": "Offer", "body": "Hello", "idempotency_key": "1"}
+	a.refuse("key_conflict", "send_message", blind)
+	blind["idempotency_key"] = "2"
+	a.call("send_message", blind)
+
+	var fingerprints []string
+	for _, m := range w.wantLeft(2) {
+		_, fingerprint, _ := strings.Cut(m.GetHeader("X-Send-Key"), ".")
+		fingerprints = append(fingerprints, fingerprint)
+	}
+	if fingerprints[0] == "" || fingerprints[0] != fingerprints[1] {
+		t.Errorf("the transmitted fingerprints are %q", fingerprints)
+	}
 }

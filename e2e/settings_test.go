@@ -1,15 +1,11 @@
 package e2e
 
 import (
-	"encoding/json"
-	"fmt"
-	"net/url"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/m365mail/m365mail/internal/sim"
 	"github.com/m365mail/m365mail/internal/sim/mailstore"
 )
 
@@ -17,16 +13,21 @@ func TestSetMyOutOfOfficeForNextWeek(t *testing.T) {
 	onExchange(t, nil, func(t *testing.T, w *world) {
 		a := w.serve()
 		// The clocks go forward in that week.
-		away := args{"enabled": true, "since": "2081-03-24", "before": "2081-03-31", "message": "Back on **Monday** & <b>glad</b>.", "external_message": "I am away."}
+		away := args{
+			"enabled": true, "since": "2081-03-24", "before": "2081-03-31", "message": "Back on **Monday** & <b>glad</b>.",
+			"external_message": "I am away.",
+		}
 		a.call("set_auto_reply", away).want("status", "done", "before", "2081-03-31T00:00:00+02:00", "warnings", nil)
 		got := w.own().Settings().AutoReply
-		if got.Status != "scheduled" || got.Audience != "all" || !got.Start.Equal(w.berlin("2081-03-24 00:00")) || !got.End.Equal(w.berlin("2081-03-31 00:00")) {
+		if got.Status != "scheduled" || got.Audience != "all" || !got.Start.Equal(w.berlin("2081-03-24 00:00")) ||
+			!got.End.Equal(w.berlin("2081-03-31 00:00")) {
 			t.Errorf("the setting is %+v", got)
 		}
 		wantParts(t, got.Internal, "<strong>Monday</strong> &amp;")
 		wantParts(t, got.External, "I am away.")
 		a.call("set_auto_reply", away).want("replayed", true)
-		a.call("read_settings", nil).want("auto_reply.enabled", true, "auto_reply.since", "2081-03-24T00:00:00+01:00", "auto_reply.external_message", "I am away.")
+		a.call("read_settings", nil).want("auto_reply.enabled", true, "auto_reply.since", "2081-03-24T00:00:00+01:00",
+			"auto_reply.external_message", "I am away.")
 
 		a.call("set_auto_reply", args{"enabled": false}).want("enabled", false)
 		if off := w.own().Settings().AutoReply; off.Status != "disabled" || off.Internal != got.Internal || off.External != got.External {
@@ -60,7 +61,7 @@ func TestAutoRepliesAreRefusedLikeSends(t *testing.T) {
 			a.refuse("invalid_argument", "set_auto_reply", arguments).has("error.message", says)
 		}
 		inside, outside := args{"enabled": true, "message": "Away"}, args{"enabled": true, "message": "Away", "external_message": "Away"}
-		domain := w.colleague("")[1:]
+		domain := w.domain()
 		for _, c := range []struct{ policy, inside, outside string }{
 			{`approve = "always"`, "approval_required", "approval_required"},
 			{`allow_recipients = ["kim@` + domain + `"]`, "policy_denied", "policy_denied"},
@@ -90,93 +91,32 @@ func TestAutoRepliesAreRefusedLikeSends(t *testing.T) {
 }
 
 func TestReadSettingsPointsOutRulesThatForward(t *testing.T) {
-	onEveryExchange(t, func(t *testing.T, w *world) {
+	onEveryExchange(t, func(_ *testing.T, w *world) {
 		folder, err := w.own().CreateFolder(w.own().WithRole(mailstore.Inbox), "HR")
 		w.check(err)
 		w.own().UpdateSettings(func(s *mailstore.Settings) {
 			s.Rules = []mailstore.Rule{
 				{Name: "Grievance", Enabled: true, SenderContains: []string{"lawyer"}, MoveTo: folder.ID},
 				{Name: "Deputy", Enabled: true, ForwardTo: []mailstore.Address{{Address: w.colleague("kim")}}},
-				{Name: ".\u202e", Enabled: true, SubjectContains: []string{"invoice"}, RedirectTo: []mailstore.Address{{Address: "drop@elsewhere.example"}}},
+				{
+					Name: ".\u202e", Enabled: true, SubjectContains: []string{"invoice"},
+					RedirectTo: []mailstore.Address{{Address: "drop@elsewhere.example"}},
+				},
 			}
 		})
 		a := w.serve()
 		a.call("read_settings", nil).want(
-			"auto_reply.enabled", false, "working_hours.start", "08:00", "working_hours.end", "17:00", "working_hours.days.4", "friday", "categories.0", "Red category",
+			"auto_reply.enabled", false, "working_hours.start", "08:00", "working_hours.end", "17:00", "working_hours.days.4", "friday",
+			"categories.0", "Red category",
 			"rules.0.moves_to", "Inbox/HR", "rules.1.forwards_outside", nil, "rules.2.name", ".", "rules.2.forwards_outside", true,
 		).has("rules.1.forwards_to", "kim@").has("rules.2.conditions", "invoice").has("warnings", "2 rules, of which 1 to outside")
 		w.under(`deny_folders = ["HR"]`).serve().call("read_settings", nil).lacks("HR", "Grievance", "lawyer")
 
 		w.own().UpdateSettings(func(s *mailstore.Settings) {
-			s.Rules = append(slices.Repeat([]mailstore.Rule{{Name: strings.Repeat("long ", 50), SenderContains: []string{"a"}, MoveTo: folder.ID}}, 200), s.Rules...)
+			long := mailstore.Rule{Name: strings.Repeat("long ", 50), SenderContains: []string{"a"}, MoveTo: folder.ID}
+			s.Rules = append(slices.Repeat([]mailstore.Rule{long}, 200), s.Rules...)
 		})
 		a.call("read_settings", nil).has("", "drop@elsewhere.example").has("warnings", "of the 203 rules")
-		if len(w.Store.Outbound()) > 0 {
-			t.Error("reading made mail leave")
-		}
-	})
-}
-
-func TestAToolsetAddsOnlyItsOwnToolsAndScopes(t *testing.T) {
-	t.Parallel()
-	for _, c := range []struct{ mode, toolset, tools, scopes string }{
-		{"send", "", "", ""},
-		{"draft", "calendar", "find_free_time list_events", "Calendars.Read Calendars.Read.Shared"},
-		{"send", "calendar", "cancel_event find_free_time list_events respond_to_event save_event", "Calendars.ReadWrite Calendars.ReadWrite.Shared"},
-		{"read", "settings", "read_settings", "MailboxSettings.Read"},
-		{"send", "settings", "read_settings set_auto_reply", "MailboxSettings.ReadWrite"},
-	} {
-		t.Run(c.mode+" "+c.toolset, func(t *testing.T) {
-			t.Parallel()
-			w := newWorld(t, "cloud", sim.Options{Messages: empty, Toolsets: strings.Fields(c.toolset), Policy: fmt.Sprintf("mode = %q", c.mode)})
-			a := w.serve()
-			var listed struct{ Tools []struct{ Name string } }
-			raw, err := a.Request(t.Context(), "tools/list", args{})
-			w.check(err)
-			w.check(json.Unmarshal(raw, &listed))
-			var tools []string
-			for _, tool := range listed.Tools {
-				if slices.ContainsFunc([]string{"event", "free_time", "settings", "auto_reply"}, func(part string) bool { return strings.Contains(tool.Name, part) }) {
-					tools = append(tools, tool.Name)
-				}
-			}
-			wantList(t, slices.Sorted(slices.Values(tools)), strings.Fields(c.tools)...)
-			for _, tool := range []string{"list_events", "find_free_time", "read_settings"} {
-				if slices.Contains(tools, tool) {
-					a.call(tool, nil).want("warnings", nil)
-				} else {
-					refusal, _, _ := w.run("call", tool)
-					wantParts(t, refusal, "policy_denied")
-				}
-			}
-
-			var printed struct{ Scopes []string }
-			w.check(json.Unmarshal([]byte(w.mustRun("admin", "--json")), &printed))
-			requests := w.Store.Requests()
-			form, err := url.ParseQuery(requests[slices.IndexFunc(requests, func(r mailstore.Request) bool { return strings.Contains(r.Body, "scope=") })].Body)
-			w.check(err)
-			asked := slices.Sorted(strings.FieldsSeq(form.Get("scope")))
-			wantList(t, asked, slices.Sorted(slices.Values(printed.Scopes))...)
-			extra := slices.DeleteFunc(asked, func(s string) bool {
-				return !strings.HasPrefix(s, "Calendars.") && !strings.HasPrefix(s, "MailboxSettings.")
-			})
-			wantList(t, extra, strings.Fields(c.scopes)...)
-			report, _, _ := w.run("doctor")
-			wantParts(t, report, append(extra, c.toolset)...)
-		})
-	}
-}
-
-func TestSharedMailboxHasItsOwnCalendar(t *testing.T) {
-	onExchange(t, nil, func(t *testing.T, w *world) {
-		shared := w.Store.Mailbox(map[string]string{"cloud": "support", "onprem": "help"}[w.account])
-		a := w.serve()
-		id := a.call("save_event", args{"account": shared.Address, "subject": "Rota", "start": "2081-03-03 10:00"}).str("id")
-		a.call("save_event", args{"event": id, "subject": "Early rota"})
-		a.call("list_events", args{"account": shared.Address, "since": "2081-03-03"}).want("events.0.id", id)
-		if events := shared.Events(); len(events) != 1 || events[0].Subject != "Early rota" {
-			t.Errorf("the shared calendar holds %+v", events)
-		}
-		w.events(0)
+		w.wantLeft(0)
 	})
 }

@@ -5,24 +5,24 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/m365mail/m365mail/internal/sim"
 	"github.com/m365mail/m365mail/internal/sim/entra"
 )
 
 func worldAwaitingSignIn(t *testing.T) *world {
-	t.Parallel()
-	w := signedOutWorld(t, "cloud", sim.Options{Messages: empty})
+	w := signedOutWorld(t, "cloud", emptyMailbox)
 	w.Entra.Configure(func(b *entra.Behaviour) { b.Manual = true })
 	return w
 }
 
 func TestACallStartsTheSignInAndItsRepeatWorks(t *testing.T) {
+	t.Parallel()
 	w := worldAwaitingSignIn(t)
 	a := w.serve()
 	a.call("list_accounts", nil).want("accounts.0.signed_in", false)
 	request := args{"to": outsider, "body": "Hello", "idempotency_key": "first"}
 	for sent := range 2 {
-		code := a.refuse("sign_in_required", "send_message", request).has("error.url", "https://").has("error.hint", w.address, "browser").str("error.user_code")
+		code := a.refuse("sign_in_required", "send_message", request).has("error.url", "https://").has("error.hint", w.address, "browser").
+			str("error.user_code")
 		a.refuse("sign_in_required", "search_messages", nil).want("error.user_code", code)
 		a.call("sign_in", nil).want("status", "pending", "user_code", code)
 		w.wantTidy(sent)
@@ -40,6 +40,7 @@ func TestACallStartsTheSignInAndItsRepeatWorks(t *testing.T) {
 }
 
 func TestAStrangerWhoEntersTheCodeDoesNotBecomeTheAccount(t *testing.T) {
+	t.Parallel()
 	w := worldAwaitingSignIn(t)
 	w.Entra.Configure(func(b *entra.Behaviour) { b.SignInAs = "alex-cloud" })
 	a := w.serve()
@@ -49,6 +50,7 @@ func TestAStrangerWhoEntersTheCodeDoesNotBecomeTheAccount(t *testing.T) {
 }
 
 func TestADeclinedSignInIsReportedAndCanBeStartedAgain(t *testing.T) {
+	t.Parallel()
 	w := worldAwaitingSignIn(t)
 	a := w.serve()
 	w.check(w.Entra.Decline(a.call("sign_in", nil).str("user_code")))
@@ -58,7 +60,7 @@ func TestADeclinedSignInIsReportedAndCanBeStartedAgain(t *testing.T) {
 }
 
 func TestAPasswordIsNeverAskedForThroughTheModel(t *testing.T) {
-	onEachBackend(t, sim.Options{Messages: empty}, func(_ *testing.T, w *world) {
+	onEachBackend(t, emptyMailbox, func(_ *testing.T, w *world) {
 		w.serve().call("sign_in", nil).want("status", "signed_in")
 		w.check(os.WriteFile(strings.Replace(w.Env()["M365MAIL_CONFIG"], "config.toml", w.account+".password", 1), []byte("outdated"), 0o600))
 		a := w.serve()
@@ -70,7 +72,7 @@ func TestAPasswordIsNeverAskedForThroughTheModel(t *testing.T) {
 
 func TestAServerWithNoAccountSaysWhatThePersonShouldDo(t *testing.T) {
 	t.Parallel()
-	a := (&world{t: t, Server: &sim.Server{}, home: t.TempDir()}).serve()
+	a := bareWorld(t).serve()
 	a.call("list_accounts", nil).want("accounts", "[]").has("warnings", "m365mail setup")
 	for tool, arguments := range map[string]args{
 		"sign_in": nil, "search_messages": {"account": "all"}, "list_folders": nil, "send_message": {"to": outsider, "body": "Hello"},

@@ -40,7 +40,9 @@ func TestAttachAFileThatIWillDropIn(t *testing.T) {
 		a := w.serve()
 		page := a.call("request_upload", nil).has("url", "http://127.0.0.1:")
 		url, drawings := page.str("url"), randomBytes(4<<20)
-		request := args{"to": "pat@fabrikam.example", "subject": "Drawings", "body": "Here they are", "attachments": page.str("id"), "idempotency_key": "drawings"}
+		request := args{
+			"to": outsider, "subject": "Drawings", "body": "Here they are", "attachments": page.str("id"), "idempotency_key": "drawings",
+		}
 		a.refuse("not_found", "send_message", request).has("error.message", "nothing has been uploaded", "sent nothing")
 		w.wantTidy(0)
 
@@ -49,7 +51,8 @@ func TestAttachAFileThatIWillDropIn(t *testing.T) {
 		w.wantStatus("the second file", w.drop(url, "notes.txt", []byte("two holes")), http.StatusOK)
 		sent := a.call("send_message", request).want("status", "sent")
 		files := w.wantTidy(1)[0].Attachments
-		if len(files) != 2 || files[0].FileName != "Zeichnung Ü.zip" || !bytes.Equal(files[0].Content, drawings) || string(files[1].Content) != "two holes" {
+		if len(files) != 2 || files[0].FileName != "Zeichnung Ü.zip" || !bytes.Equal(files[0].Content, drawings) ||
+			string(files[1].Content) != "two holes" {
 			t.Fatalf("%d files arrived, or not whole", len(files))
 		}
 
@@ -67,9 +70,10 @@ func TestAnUploadOutlivesARefusedSend(t *testing.T) {
 	onEachBackend(t, options, func(_ *testing.T, w *world) {
 		a := w.serve()
 		page := a.call("request_upload", nil)
-		w.drop(page.str("url"), "offer.txt", []byte("40"))
+		w.wantStatus("the upload", w.drop(page.str("url"), "offer.txt", []byte("40")), http.StatusOK)
 		a.refuse("policy_denied", "send_message", args{"to": "pat@rival.example", "attachments": page.str("id")})
-		a.call("save_draft", args{"to": "pat@fabrikam.example", "attachments": page.str("id")}).want("attachments.0.name", "offer.txt")
+		a.call("save_draft", args{"to": outsider, "attachments": page.str("id")}).want("attachments.0.name", "offer.txt")
+		w.wantFiled(0, 1)
 		w.wantStatus("a used link", w.drop(page.str("url"), "late.txt", nil), http.StatusNotFound)
 	}, "cloud")
 }
@@ -103,13 +107,15 @@ func TestUploadPagesUnderHTTP(t *testing.T) {
 		url := page.str("url")
 		w.wantStatus("another host name", w.drop(url, "a.txt", nil, "Host", "other.example"), http.StatusForbidden)
 		w.wantStatus("another origin", w.drop(url, "a.txt", nil, "Origin", "https://other.example"), http.StatusForbidden)
-		w.wantStatus("a file larger than an MCP request, with no bearer token", w.drop(url, "a.zip", randomBytes(5<<20), "Origin", origin), http.StatusOK)
+		w.wantStatus("a file larger than an MCP request, with no bearer token", w.drop(url, "a.zip", randomBytes(5<<20), "Origin", origin),
+			http.StatusOK)
 		call("save_draft", args{"attachments": page.str("id")}).want("attachments.0.name", "a.zip", "attachments.1", nil)
 
 		server = w.serveHTTP("--public-url", "https://files.example/")
 		origin = strings.TrimSuffix(server.url, "/mcp")
 		path := strings.TrimPrefix(call("request_upload", nil).has("url", "https://files.example/upload/").str("url"), "https://files.example")
-		w.wantStatus("through the gateway", w.drop(origin+path, "a.txt", nil, "Host", "files.example", "Origin", "https://files.example"), http.StatusOK)
+		w.wantStatus("through the gateway", w.drop(origin+path, "a.txt", nil, "Host", "files.example", "Origin", "https://files.example"),
+			http.StatusOK)
 		_, stderr, _ := w.run("serve", "--http", "127.0.0.1:0", "--public-url", "files.example")
 		wantParts(w.t, stderr, "--public-url takes")
 	}, "imap")

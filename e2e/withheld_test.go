@@ -7,10 +7,12 @@ import (
 	"time"
 
 	"github.com/m365mail/m365mail/internal/sim"
+	"github.com/m365mail/m365mail/internal/sim/mailstore"
 )
 
 const (
-	secretLabel = "msip_labels: MSIP_Label_5a1e_Enabled=true; MSIP_Label_5a1e_Name=Secret;"
+	labelID     = "MSIP_Label_11111111-2222-3333-4444-555555555555"
+	secretLabel = "msip_labels: " + labelID + "_Enabled=true; " + labelID + "_Name=Secret;"
 	withholding = "deny_folders = [\"HR\"]\ndeny_labels = [\"secret\"]"
 	// codeWord is in the sender, subject and body of withheld mail, and nowhere else.
 	codeWord = "zebra"
@@ -18,10 +20,11 @@ const (
 
 // deliverWithheld delivers answers to parent that withholding covers, by their folder or their label, and gives their Message-IDs.
 func (w *world) deliverWithheld(parent string) (messageIDs []string) {
+	label := []string{secretLabel}
 	for _, place := range []struct {
 		folder string
 		label  []string
-	}{{"HR", nil}, {"HR/Cases", nil}, {"inbox", []string{secretLabel}}, {"sent", []string{secretLabel}}, {"drafts", []string{secretLabel}}, {"Projects", []string{secretLabel}}} {
+	}{{"HR", nil}, {"HR/Cases", nil}, {"inbox", label}, {"sent", label}, {"drafts", label}, {"Projects", label}} {
 		m := incoming{
 			Folder: place.folder, From: codeWord + "@hidden.example", Subject: "Re: Price " + codeWord, Body: "Can you confirm " + codeWord + "?",
 			Headers: append(place.label, "In-Reply-To: "+parent, "References: "+parent),
@@ -35,7 +38,7 @@ func (w *world) deliverWithheld(parent string) (messageIDs []string) {
 }
 
 func TestWithheldMailIsInNoList(t *testing.T) {
-	onEachBackend(t, sim.Options{Messages: empty}, func(t *testing.T, w *world) {
+	onEachBackend(t, emptyMailbox, func(t *testing.T, w *world) {
 		open := w.deliver(incoming{Received: time.Now().Add(-time.Hour)})
 		withheld := w.deliverWithheld(open)
 		unlimited := w.serve()
@@ -62,7 +65,9 @@ func TestWithheldMailIsInNoList(t *testing.T) {
 		a.refuse("policy_denied", "list_folders", args{"under": "HR"})
 
 		// A right guess and a wrong one get the same answer, so that no search can read the mail word by word.
-		for _, search := range []args{{"text": "%s"}, {"subject": "%s"}, {"from": "%s@hidden.example"}, {"to": "%s@hidden.example"}, {"text": "%s", "group_by": "folder"}} {
+		for _, search := range []args{
+			{"text": "%s"}, {"subject": "%s"}, {"from": "%s@hidden.example"}, {"to": "%s@hidden.example"}, {"text": "%s", "group_by": "folder"},
+		} {
 			guess := func(word string) string {
 				filled := args{}
 				for name, value := range search {
@@ -82,17 +87,20 @@ func TestWithheldMailIsInNoList(t *testing.T) {
 
 // The ids and handles are from before the policy, as an agent may well have kept them.
 func TestWithheldMailCannotBeReachedByAnIDOrAHandle(t *testing.T) {
-	onEachBackend(t, sim.Options{Messages: empty}, func(t *testing.T, w *world) {
+	onEachBackend(t, emptyMailbox, func(t *testing.T, w *world) {
 		open := w.deliver(incoming{Received: time.Now().Add(-time.Hour)})
 		w.deliverWithheld(open)
 		w.deliverQuote(w.account, "HR", codeWord+" filed", []byte(codeWord))
 		w.deliverQuote(w.account, "inbox", codeWord+" labelled", []byte(codeWord), secretLabel)
 		before := w.serve()
 		found := before.call("search_messages", args{"subject": codeWord}).want("total", 8)
-		frozen := before.call("search_messages", args{"subject": codeWord}).str("search")
+		frozen := before.handle(args{"subject": codeWord})
 		before.call("delete_messages", args{"search": frozen, "dry_run": true}).want("matched", 6)
 		flagging := before.call("update_messages", args{"ids": found.each("messages", "id"), "flagged": true}).str("action")
-		files := []string{before.attachmentID(before.find(args{"subject": "filed"}), "quote.bin"), before.attachmentID(before.find(args{"subject": "labelled"}), "logo.png")}
+		files := []string{
+			before.attachmentID(before.find(args{"subject": "filed"}), "quote.bin"),
+			before.attachmentID(before.find(args{"subject": "labelled"}), "logo.png"),
+		}
 
 		a := w.under(withholding).serve()
 		refuse := func(tool string, arguments args) {
@@ -152,13 +160,13 @@ func TestMailIsWithheldFromTheMomentThatThePersonFilesIt(t *testing.T) {
 
 func TestARefusalOfWithheldMailNamesItsLayer(t *testing.T) {
 	t.Parallel()
-	w := newWorld(t, "imap", sim.Options{Messages: empty})
+	w := newWorld(t, "imap", emptyMailbox)
 	w.under(`deny_folders = ["inbox"]`).serve().refuse("policy_denied", "search_messages", args{"folder": "inbox"}).
 		has("error.message", "deny_folders (in the M365MAIL_POLICY file")
 }
 
 func TestWithheldMailIsNeverNew(t *testing.T) {
-	onEachBackend(t, sim.Options{Messages: empty}, func(_ *testing.T, w *world) {
+	onEachBackend(t, emptyMailbox, func(_ *testing.T, w *world) {
 		w.deliver(incoming{Folder: "HR"})
 		inHR := w.serve().call("check_mail", args{"folder": "HR"}).str("cursor")
 		a := w.under(withholding).serve()
@@ -170,7 +178,7 @@ func TestWithheldMailIsNeverNew(t *testing.T) {
 }
 
 func TestActionsDoNotNameWithheldMail(t *testing.T) {
-	onEachBackend(t, sim.Options{Messages: empty}, func(_ *testing.T, w *world) {
+	onEachBackend(t, emptyMailbox, func(_ *testing.T, w *world) {
 		parent := w.deliver(incoming{Folder: "HR", Subject: codeWord})
 		before := w.serve()
 		before.call("save_draft", args{"reply": parent, "body": "Noted"})
@@ -186,13 +194,28 @@ func TestActionsDoNotNameWithheldMail(t *testing.T) {
 func TestMailStillLeavesWhenDraftsAndSentAreWithheld(t *testing.T) {
 	onEachBackend(t, sim.Options{Messages: empty, Policy: `deny_folders = ["drafts", "sent"]`}, func(_ *testing.T, w *world) {
 		a := w.serve()
-		w.fault("send", "drop_after_accept")
+		w.fault(mailstore.OnSend, mailstore.DropAfterAccept)
 		w.send(a, args{"reply": w.deliver(incoming{}), "body": "Agreed"})
-		w.fault("draft", "drop_after_accept")
+		w.fault(mailstore.OnDraft, mailstore.DropAfterAccept)
 		if got := a.try("save_draft", args{"to": outsider, "body": "Hello"}); got.IsError {
 			w.wantTidy(1)
 		} else {
 			w.wantFiled(1, 1)
 		}
+	})
+}
+
+func TestAssistantToolsLeaveOutWithheldMail(t *testing.T) {
+	onEachBackend(t, sim.Options{Messages: empty, Policy: withholding}, func(_ *testing.T, w *world) {
+		w.deliver(incoming{Folder: "HR", From: "Dana Hidden <dana@fabrikam.example>", Subject: "Salary"})
+		a := w.serve()
+		cursor := a.call("check_mail", nil).str("cursor")
+		w.deliver(incoming{From: "Dana Hidden <dana@fabrikam.example>", Subject: "Merger", Headers: []string{secretLabel}})
+		w.deliver(incoming{Subject: "Lunch"})
+
+		a.call("check_mail", args{"cursor": cursor}).wantSubjects("Lunch").has("warnings", "withholds")
+		a.call("list_followups", nil).wantSubjects("Lunch").want("total", 1).has("warnings", "withholds")
+		a.call("find_people", args{"name": "Dana"}).lacks("dana@").has("warnings", "withholds")
+		a.refuse("policy_denied", "check_mail", args{"folder": "HR"})
 	})
 }

@@ -14,9 +14,6 @@ import (
 	"github.com/m365mail/m365mail/internal/testenv/dovecot"
 )
 
-// everyServer is backends and real Dovecot, which newWorld also takes as "dovecot-nomove" and "dovecot-bare".
-var everyServer = append(slices.Clone(backends), "dovecot")
-
 var dovecotRoles = map[string]string{
 	"inbox": "INBOX", "sent": dovecot.Sent, "drafts": dovecot.Drafts, "trash": dovecot.Trash, "junk": dovecot.Junk, "archive": dovecot.Archive,
 }
@@ -43,7 +40,9 @@ func (w *world) copyToDovecot() {
 	box := w.Store.Mailbox("imap")
 	for _, m := range box.AllMessages() {
 		var flags []imap.Flag
-		for flag, set := range map[imap.Flag]bool{imap.FlagSeen: m.Read, imap.FlagAnswered: m.Answered, imap.FlagFlagged: m.Flag == mailstore.Flagged} {
+		for flag, set := range map[imap.Flag]bool{
+			imap.FlagSeen: m.Read, imap.FlagAnswered: m.Answered, imap.FlagFlagged: m.Flag == mailstore.Flagged,
+		} {
 			if set {
 				flags = append(flags, flag)
 			}
@@ -86,7 +85,8 @@ func (w *world) Mailbox(account string) (list []sim.Listed, _ error) {
 	for _, path := range w.folderPaths() {
 		name := strings.ReplaceAll(path, "/", w.dovecot.delimiter)
 		selected, err := client.Select(name, &imap.SelectOptions{ReadOnly: true}).Wait()
-		if w.check(err); selected.NumMessages == 0 {
+		w.check(err)
+		if selected.NumMessages == 0 {
 			continue
 		}
 		messages, err := client.Fetch(imap.UIDSet{{Start: 1}}, &imap.FetchOptions{UID: true, Flags: true, Envelope: true}).Collect()
@@ -106,7 +106,8 @@ func listedOf(m *imapclient.FetchMessageBuffer, path string) sim.Listed {
 	has := func(flag imap.Flag) bool { return slices.Contains(m.Flags, flag) }
 	listed := sim.Listed{
 		Folder: path, Subject: m.Envelope.Subject, MessageID: "<" + m.Envelope.MessageID + ">", Number: uint64(m.UID),
-		Read: has(imap.FlagSeen), Flagged: has(imap.FlagFlagged), Answered: has(imap.FlagAnswered), Forwarded: has(imap.FlagForwarded), Draft: has(imap.FlagDraft),
+		Read: has(imap.FlagSeen), Flagged: has(imap.FlagFlagged), Answered: has(imap.FlagAnswered), Forwarded: has(imap.FlagForwarded),
+		Draft: has(imap.FlagDraft),
 	}
 	for role, name := range dovecotRoles {
 		if name == path {
@@ -124,7 +125,7 @@ func listedOf(m *imapclient.FetchMessageBuffer, path string) sim.Listed {
 // folderPaths lists the default account's folders that can hold mail, sorted.
 func (w *world) folderPaths() (paths []string) {
 	if w.dovecot == nil {
-		for _, f := range w.Store.Mailbox(w.account).Folders() {
+		for _, f := range w.own().Folders() {
 			paths = append(paths, f.Path)
 		}
 		return slices.Sorted(slices.Values(paths))

@@ -5,7 +5,6 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/m365mail/m365mail/internal/sim"
 	"github.com/m365mail/m365mail/internal/testenv"
 )
 
@@ -25,19 +24,20 @@ func workAMorning(w *world) string {
 	a.call("update_messages", args{"ids": id("Receipt"), "flagged": true, "add_categories": "Taxes"})
 	a.call("move_messages", args{"ids": id("Receipt"), "folder": "Finance", "create_folder": true})
 	a.call("delete_messages", args{"ids": id("Advert")})
-	w.left(1)
+	w.wantLeft(1)
 	return file
 }
 
 func TestOtherClientsSeeAMorningsWork(t *testing.T) {
-	onEachBackend(t, sim.Options{Messages: empty}, func(t *testing.T, w *world) {
+	onEachBackend(t, emptyMailbox, func(t *testing.T, w *world) {
 		account, module := w.Sandbox.Accounts[w.account], "imaplib"
 		if w.dovecot != nil {
 			account.URL, account.Username = w.dovecot.URL, w.address
 		} else {
 			module = "exchangelib"
 		}
-		judge := exec.CommandContext(t.Context(), testenv.Python(t, module), "testdata/morning.py", account.URL, account.Username, account.Password, workAMorning(w))
+		judge := exec.CommandContext(t.Context(), testenv.Python(t, module), "testdata/morning.py",
+			account.URL, account.Username, account.Password, workAMorning(w))
 		judge.Env = []string{
 			"REQUESTS_CA_BUNDLE=" + w.Sandbox.CAFile, "TMPDIR=" + t.TempDir(), "PYTHONUTF8=1",
 			"OPENSSL_CONF=" + filepath.Join(testenv.Root(t), "internal/sim/ewsfront/testdata/openssl.cnf"),

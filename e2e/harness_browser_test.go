@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"encoding/base64"
 	"encoding/json"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -40,7 +41,8 @@ func (w *world) browse(url string) *browser {
 	if runtime.GOOS == "windows" {
 		w.t.Skip("Go cannot pass further pipes to a program on Windows")
 	}
-	cmd := exec.Command(testenv.Program(w.t, "chromium"), "--headless", "--no-sandbox", "--no-zygote", "--disable-gpu", "--disable-dev-shm-usage",
+	cmd := exec.Command(testenv.Program(w.t, "chromium"),
+		"--headless", "--no-sandbox", "--no-zygote", "--disable-gpu", "--disable-dev-shm-usage",
 		"--disable-background-networking", "--disable-component-update", "--no-first-run", "--no-proxy-server",
 		"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--remote-debugging-pipe", "--window-size=800,760")
 	// Chromium's helpers still write to the profile as they end, which t.TempDir would report as a failure.
@@ -133,7 +135,8 @@ func (b *browser) until(condition string) {
 
 // middle is the point at the centre of an element.
 func (b *browser) middle(selector string) (x, y any) {
-	point := b.evaluate(`{ const r = document.querySelector("` + selector + `").getBoundingClientRect(); [r.x + r.width/2, r.y + r.height/2] }`)
+	point := b.evaluate(fmt.Sprintf(
+		`{ const r = document.querySelector(%q).getBoundingClientRect(); [r.x + r.width/2, r.y + r.height/2] }`, selector))
 	return point.get("result.value.0"), point.get("result.value.1")
 }
 
@@ -160,7 +163,9 @@ func (b *browser) pick(paths ...string) {
 func (b *browser) dragOnto(selector string, paths ...string) {
 	x, y := b.middle(selector)
 	for _, kind := range []string{"dragEnter", "dragOver", "drop"} {
-		b.do("Input.dispatchDragEvent", args{"type": kind, "x": x, "y": y, "data": args{"items": []args{}, "files": paths, "dragOperationsMask": 1}})
+		b.do("Input.dispatchDragEvent", args{
+			"type": kind, "x": x, "y": y, "data": args{"items": []args{}, "files": paths, "dragOperationsMask": 1},
+		})
 	}
 }
 

@@ -3,107 +3,13 @@ package e2e
 import (
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/m365mail/m365mail/internal/sim"
 	"github.com/m365mail/m365mail/internal/sim/mailstore"
 )
-
-// forEachSeed runs test on a new, empty mailbox of each server. M365MAIL_TEST_SEEDS sets the number of seeds.
-// Odd seeds turn on the switches that bear on searching and filing.
-func forEachSeed(t *testing.T, servers []string, test func(*testing.T, *world, *rand.Rand)) {
-	t.Parallel()
-	seeds, err := strconv.Atoi(os.Getenv("M365MAIL_TEST_SEEDS"))
-	if err != nil {
-		seeds = 2
-	}
-	for seed := range uint64(seeds) {
-		options := sim.Options{Messages: empty}
-		if seed%2 == 1 {
-			options.Switches = sim.Switches{
-				"graph-stale-id-400", "graph-other-statuses", "graph-mail-advanced-enforced", "graph-search-skip-works",
-				"ews-short-pages", "ews-aqs-one-folder", "ews-find-names-only", "ews-legacy-addresses", "ews-keys-go-stale",
-				"imap-refuses-charset", "imap-needs-id",
-			}
-		}
-		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
-			onEachBackend(t, options, func(t *testing.T, w *world) { test(t, w, rand.New(rand.NewPCG(seed, 0))) }, servers...)
-		})
-	}
-}
-
-func pick[T any](r *rand.Rand, choices ...T) T { return choices[r.IntN(len(choices))] }
-
-func TestAnyFilingUndoneInReverseRestoresTheMailbox(t *testing.T) {
-	forEachSeed(t, append(slices.Clone(everyServer), "dovecot-bare"), func(t *testing.T, w *world, r *rand.Rand) {
-		for _, folder := range []string{"inbox", "inbox", "Clubs", "Work/Plans", "trash", "sent"} {
-			w.deliverSeries(5, 2, incoming{Folder: folder})
-		}
-		a, before, folders := w.serve(), w.contents(), w.folderPaths()
-		var actions []string
-		for range 25 {
-			tool, arguments := randomFiling(r, a, w)
-			result := a.try(tool, arguments)
-			if t.Logf("%s %v: %.200s", tool, arguments, result.Text()); result.str("action") != "" {
-				actions = append(actions, result.want("failed", nil).str("action"))
-			} else if result.IsError && tool != "manage_folder" {
-				t.Fatal("it failed")
-			}
-		}
-		if slices.Equal(w.contents(), before) || len(actions) < 15 {
-			t.Fatalf("%d actions changed too little to prove anything", len(actions))
-		}
-
-		a = w.serve()
-		for _, action := range slices.Backward(actions) {
-			a.call("undo", args{"action": action}).want("remaining", 0, "failed", nil)
-		}
-		trash := w.in("trash")[0].Folder
-		outsideTrash := func(entries []string) []string {
-			return slices.DeleteFunc(entries, func(entry string) bool { return strings.HasPrefix(entry, trash) })
-		}
-		wantSameSet(t, "what is not as it was", without(before, w.contents()), nil)
-		wantSameSet(t, "what is new outside Trash", outsideTrash(without(w.contents(), before)), nil)
-		wantSameSet(t, "the folders", outsideTrash(w.folderPaths()), outsideTrash(folders))
-		w.left(0)
-	})
-}
-
-func randomFiling(r *rand.Rand, a *agent, w *world) (tool string, arguments args) {
-	folder := func() string {
-		return pick(r, slices.DeleteFunc(w.folderPaths(), func(path string) bool { return path == "Outbox" })...)
-	}
-	name := pick(r, "Red", "Grün", "O'Neil & Co") + strconv.Itoa(r.IntN(4))
-	if r.IntN(4) == 0 {
-		own := slices.DeleteFunc(w.folderPaths(), func(path string) bool {
-			return !strings.ContainsAny(path, "0123/") && path != "Clubs" && path != "Work"
-		})
-		path := pick(r, append(own, "inbox")...)
-		return "manage_folder", pick(r,
-			args{"operation": "create", "path": path + "/" + name}, args{"operation": "delete", "path": path},
-			args{"operation": "rename", "path": path, "new_path": name}, args{"operation": "rename", "path": path, "new_path": folder() + "/" + name})
-	}
-
-	found := a.call("search_messages", args{"folder": "all", "subject": pick(r, "Note", "Note "+strconv.Itoa(r.IntN(5))), "limit": 40})
-	ids := found.each("messages", "id")
-	r.Shuffle(len(ids), func(i, j int) { ids[i], ids[j] = ids[j], ids[i] })
-	arguments = pick(r, args{"search": found.str("search")}, args{"ids": ids[:1+r.IntN(5)]}, args{"ids": ids[:1]})
-	switch r.IntN(5) {
-	case 0:
-		return "delete_messages", arguments
-	case 1, 2:
-		arguments["folder"], arguments["create_folder"], arguments["copy"] = pick(r, folder(), folder(), "/New0/"+name), true, r.IntN(4) == 0
-		return "move_messages", arguments
-	}
-	arguments[pick(r, "read", "flagged")] = r.IntN(3) > 0
-	arguments[pick(r, "add_categories", "add_categories", "remove_categories")] = []string{pick(r, "Red", "Blue")}
-	return "update_messages", arguments
-}
 
 // plainMail is a made-up message, with all that a search can ask about it.
 type plainMail struct {
@@ -122,7 +28,8 @@ var (
 func (w *world) deliverPlain(r *rand.Rand, serial int) plainMail {
 	p := plainMail{
 		subject: fmt.Sprintf("%s %d", pick(r, "Budget", "Travel", "Prüfung"), serial), folder: pick(r, append(plainFolders, "inbox", "inbox")...),
-		from: pick(r, plainPeople...), to: pick(r, plainPeople...), file: pick(r, "", "", "plan.csv", "Photo.jpg"), category: pick(r, "", "", "Red"),
+		from: pick(r, plainPeople...), to: pick(r, plainPeople...), file: pick(r, "", "", "plan.csv", "Photo.jpg"),
+		category: pick(r, "", "", "Red"),
 		words:    []string{pick(r, plainWords...), pick(r, plainWords...), pick(r, plainWords...)},
 		received: longAgo.Add(time.Duration(r.IntN(24)) * 5 * time.Hour), unread: r.IntN(2) == 0, flagged: r.IntN(3) == 0, bulk: r.IntN(3) == 0,
 	}
@@ -141,7 +48,7 @@ func (w *world) deliverPlain(r *rand.Rand, serial int) plainMail {
 	if p.bulk {
 		m.Headers = []mailstore.Header{{Name: "List-Unsubscribe", Value: "<https://adatum.example/leave>"}, {Name: "Precedence", Value: "bulk"}}
 	}
-	box := w.Store.Mailbox(w.account)
+	box := w.own()
 	_, err := box.Deliver(box.MakePath(p.folder).ID, m)
 	w.check(err)
 	return p
@@ -161,8 +68,12 @@ func randomCriteria(r *rand.Rand) []criterion {
 	end := bound.Add(time.Duration(1+r.IntN(12)) * 5 * time.Hour)
 	all := []criterion{
 		pick(r,
-			criterion{"text", word + " " + other, func(p plainMail) bool { return slices.Contains(p.words, word) && slices.Contains(p.words, other) }},
-			criterion{"text", `"` + word + " " + other + `"`, func(p plainMail) bool { return strings.Contains(strings.Join(p.words, " "), word+" "+other) }},
+			criterion{"text", word + " " + other, func(p plainMail) bool {
+				return slices.Contains(p.words, word) && slices.Contains(p.words, other)
+			}},
+			criterion{
+				"text", `"` + word + " " + other + `"`, func(p plainMail) bool { return strings.Contains(strings.Join(p.words, " "), word+" "+other) },
+			},
 			criterion{"text", word, func(p plainMail) bool { return slices.Contains(p.words, word) }}),
 		{"from", person, func(p plainMail) bool { return strings.Contains(p.from, person) }},
 		{"to", person, func(p plainMail) bool { return strings.Contains(p.to, person) }},

@@ -97,43 +97,51 @@ func (a *attempt) bindKeys(tx *store.Tx, action string) error {
 // canRevive reports whether a failed send left the person a whole draft for these same arguments.
 // Going on from that draft neither makes a second one nor applies an edit twice.
 func (a *attempt) canRevive(s store.Send) bool {
-	return s.Status == store.Failed && s.Request == a.Fingerprint && !s.Litter && s.Draft != "" && s.DraftDigest != ""
+	return s.Status == store.Failed && s.Request == a.Fingerprint && !s.OwnsDraft && s.Draft != "" && s.DraftDigest != ""
 }
 
 // join waits for an earlier send and takes it over. With no lock and no error, that send is out of the way.
 func (a *attempt) join(ctx context.Context, earlier store.Send) (*store.Lock, error) {
-	same := earlier.Request == a.Fingerprint
+	sameArguments := earlier.Request == a.Fingerprint
 	lock, send, err := a.await(earlier.ID)
 	if err != nil {
 		return nil, err
 	}
-
-	switch {
-	case same && send.Unreported != nil:
-		failure := *send.Unreported
-		send.Unreported = nil
-		if err = a.save(&send); err == nil {
-			err = &mail.Error{Code: failure.Code, Message: failure.Message, Hint: failure.Hint, Action: send.ID}
-		}
-	case a.canRevive(send):
+	if sameArguments && send.Unreported != nil {
+		err := a.reportFailure(&send)
+		release(lock, send)
+		return nil, err
+	}
+	if a.canRevive(send) {
 		send.Status = store.Prepared
-		fallthrough
-	case same && send.Status != store.Preparing && !neverLeft(send):
+	}
+	if sameArguments && send.Status != store.Preparing && !neverLeft(send) {
 		a.send = send
 		return lock, nil
-	default:
-		if err = a.retire(ctx, &send); taken(send) || doubtful(send) {
-			err = keyConflict(send)
-		}
 	}
+
+	err = a.settleOrAbandon(ctx, &send)
 	release(lock, send)
+	if mayHaveLeft(send) {
+		return nil, keyConflict(send)
+	}
 	return nil, err
+}
+
+// reportFailure gives, once, the error that came too late for the call that made the send.
+func (a *attempt) reportFailure(send *store.Send) error {
+	failure := *send.Unreported
+	send.Unreported = nil
+	if err := a.save(send); err != nil {
+		return err
+	}
+	return &mail.Error{Code: failure.Code, Message: failure.Message, Hint: failure.Hint, Action: send.ID}
 }
 
 // await waits for another call's send for as long as this call lasts, since only its outcome allows a true answer.
 func (a *attempt) await(action string) (*store.Lock, store.Send, error) {
 	own := a.action.Swap(&action)
-	lock, send, err := a.own(a.call, action)
+	lock, send, err := a.lockSend(a.call, action)
 	if err != nil && a.call.Err() != nil {
 		return nil, send, a.inProgress("an earlier call is still working on this send")
 	}
@@ -143,37 +151,11 @@ func (a *attempt) await(action string) (*store.Lock, store.Send, error) {
 	return lock, send, err
 }
 
-// own waits for a send's lock, and reads the send as it then is. It is the zero value if it was dropped meanwhile.
-func (o *Outbox) own(ctx context.Context, action string) (*store.Lock, store.Send, error) {
-	lock, err := o.Store.Lock(ctx, action)
-	if err != nil {
-		return nil, store.Send{}, err
-	}
-	return o.readUnder(lock, action)
-}
-
-// tryOwn is like own, but gives no lock if the send has a living owner.
-func (o *Outbox) tryOwn(action string) (*store.Lock, store.Send, error) {
-	lock, err := o.Store.TryLock(action)
-	if lock == nil {
-		return nil, store.Send{}, err
-	}
-	return o.readUnder(lock, action)
-}
-
-func (o *Outbox) readUnder(lock *store.Lock, action string) (*store.Lock, store.Send, error) {
-	send, err := store.Get(o.Store, (*store.Tx).Send, action)
-	if err != nil {
-		lock.Release()
-		return nil, send, err
-	}
-	return lock, send, nil
-}
-
 func keyConflict(earlier store.Send) error {
 	err := mail.Errorf(mail.KeyConflict, "this key or draft was used at %s, with other arguments, by a send whose status is %s",
 		earlier.Time.UTC().Format(time.RFC3339), earlier.Status).
-		WithHint("If this is a retry, there is no need to send again: list_actions shows the first. If it is another mail, give it a new key.")
+		WithHint("If this is a retry, there is no need to send again: list_actions shows the first. " +
+			"If it is another mail, give it a new key.")
 	err.Action = earlier.ID
 	return err
 }

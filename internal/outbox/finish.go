@@ -2,39 +2,34 @@ package outbox
 
 import (
 	"context"
+	"fmt"
 	"slices"
+	"time"
 
 	"github.com/m365mail/m365mail/internal/mail"
 	"github.com/m365mail/m365mail/internal/store"
 )
 
-// finish does what Outlook would after a send: it files the Sent copy and marks the parent. It gives
-// a warning for each part that the next call on the send will try again.
-func (o *Outbox) finish(ctx context.Context, s *store.Send) (unfinished []string) {
+// filingLimit is longer than followUpLimit, because filing uploads the whole message again.
+const filingLimit = 2 * time.Minute
+
+// finish does what Outlook would after a send: it files the Sent copy and marks the parent.
+// What it cannot do, the next call on the send tries again.
+func (o *Outbox) finish(ctx context.Context, s *store.Send) { o.finishWith(ctx, s, nil) }
+
+// finishWith takes a [Plan.MarkParent], and gives a warning for each part that is left to do.
+func (o *Outbox) finishWith(ctx context.Context, s *store.Send, mark func(context.Context) error) (unfinished []string) {
 	if s.Status != store.Sent || s.Finished {
 		return nil
 	}
-	switch err := o.fileSent(ctx, *s); mail.CodeOf(err) {
-	case mail.NotFound:
-		s.Warnings = append(s.Warnings, "the mail was sent, but has no copy in Sent ("+err.Error()+")")
-		fallthrough
-	case "":
-		s.Litter = false
-	default:
-		unfinished = append(unfinished, "the mail was sent, but its copy is not yet in Sent ("+err.Error()+"); repeat the call to file it")
+	if err := o.fileSentCopy(ctx, s); err != nil {
+		unfinished = append(unfinished, fmt.Sprintf("the mail was sent, but its copy is not yet in Sent (%v); repeat the call to file it", err))
 	}
-	if s.Parent != "" {
-		ctx, stop := chore(ctx)
-		err := o.MarkParent(ctx, s.Parent, s.Relation)
-		stop()
-		switch mail.CodeOf(err) {
-		case "", mail.NotFound:
-		case mail.PermissionDenied, mail.PolicyDenied, mail.Unsupported:
-			// Exchange Online refuses this without Mail-Advanced.ReadWrite, which we do not ask for.
-			s.Warnings = append(s.Warnings, "the server did not let the original be marked as answered or forwarded")
-		default:
-			unfinished = append(unfinished, "the original is not yet marked as answered or forwarded ("+err.Error()+")")
-		}
+	if mark == nil {
+		mark = func(ctx context.Context) error { return o.MarkParent(ctx, s.Parent, s.Relation) }
+	}
+	if err := markParent(ctx, s, mark); err != nil {
+		unfinished = append(unfinished, fmt.Sprintf("the original is not yet marked as answered or forwarded (%v)", err))
 	}
 	s.Warnings = slices.Compact(s.Warnings)
 	s.Finished = len(unfinished) == 0
@@ -44,17 +39,39 @@ func (o *Outbox) finish(ctx context.Context, s *store.Send) (unfinished []string
 	return unfinished
 }
 
-func (o *Outbox) fileSent(ctx context.Context, s store.Send) error {
-	// Filing uploads the whole message again, so it gets longer than other chores.
-	ctx, stop := context.WithTimeout(context.WithoutCancel(ctx), 12*choreLimit)
+// fileSentCopy gives an error only where trying again can help.
+func (o *Outbox) fileSentCopy(ctx context.Context, s *store.Send) error {
+	ctx, stop := context.WithTimeout(context.WithoutCancel(ctx), filingLimit)
 	defer stop()
 	server, err := o.Open(ctx, s.Host)
-	if err != nil {
+	if filer, ok := server.Backend.(mail.SentFiler); ok && err == nil {
+		draft := mail.Message{Ref: s.Draft, MessageID: s.MessageID, Marker: s.Marker(), Subject: s.Subject, Date: s.SubmittedAt}
+		err = filer.FileSent(ctx, draft)
+	}
+	if mail.CodeOf(err) == mail.NotFound {
+		s.Warnings = append(s.Warnings, fmt.Sprintf("the mail was sent, but has no copy in Sent (%v)", err))
+	} else if err != nil {
 		return err
 	}
-	filer, ok := server.Backend.(mail.SentFiler)
-	if !ok {
+	s.OwnsDraft = false
+	return nil
+}
+
+// markParent gives an error only where trying again can help.
+func markParent(ctx context.Context, s *store.Send, mark func(context.Context) error) error {
+	if s.Parent == "" {
 		return nil
 	}
-	return filer.FileSent(ctx, mail.Message{Ref: s.Draft, MessageID: s.MessageID, Marker: s.Marker(), Subject: s.Subject, Date: s.SubmittedAt})
+	ctx, stop := followUp(ctx)
+	defer stop()
+	switch err := mark(ctx); mail.CodeOf(err) {
+	case mail.NotFound:
+		return nil
+	case mail.PermissionDenied, mail.PolicyDenied, mail.Unsupported:
+		// Exchange Online refuses this without Mail-Advanced.ReadWrite, which we do not ask for.
+		s.Warnings = append(s.Warnings, "the server did not let the original be marked as answered or forwarded")
+		return nil
+	default:
+		return err
+	}
 }

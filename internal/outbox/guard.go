@@ -18,7 +18,7 @@ func (a *attempt) passGuard(ctx context.Context) error {
 	for {
 		var rival store.Send
 		err := a.save(&a.send, func(tx *store.Tx) (err error) {
-			if rival, err = a.findRival(tx, true); err == nil && rival.ID != "" {
+			if rival, err = a.findRival(tx, anySend); err == nil && rival.ID != "" {
 				err = possibleDuplicate(rival)
 			}
 			return err
@@ -32,7 +32,7 @@ func (a *attempt) passGuard(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		err = a.retire(ctx, &rival)
+		err = a.settleOrAbandon(ctx, &rival)
 		release(lock, rival)
 		if err != nil && waiting(rival) {
 			return err
@@ -40,56 +40,51 @@ func (a *attempt) passGuard(ctx context.Context) error {
 	}
 }
 
-// retire settles another call's send as far as it can be, and gives up on it if it certainly did not leave.
-func (o *Outbox) retire(ctx context.Context, s *store.Send) error {
-	if s.Status == store.Preparing || waiting(*s) {
-		return o.abandon(ctx, s)
-	}
-	if neverLeft(*s) {
-		return nil
-	}
-	_, err := o.reconcile(ctx, s)
-	o.finish(ctx, s)
-	return err
-}
-
-// findRival gives the newest other send that holds this mail back. One that is not yet submitted counts if unsubmitted is set.
-func (a *attempt) findRival(tx *store.Tx, unsubmitted bool) (store.Send, error) {
+// findRival gives the newest other send that holds this mail back, among those that count.
+func (a *attempt) findRival(tx *store.Tx, counts func(store.Send) bool) (store.Send, error) {
 	sends, err := tx.SendsByGuard(a.send.Guard)
 	var repeat store.Send
 	for _, s := range sends {
-		switch {
-		case s.ID == a.Repeats:
+		if s.ID == a.Repeats {
 			// allow_duplicate covers that send and those before it.
 			return store.Send{}, nil
-		case s.ID == a.send.ID:
-		case taken(s):
-			if a.Now().Sub(s.SettledAt) < a.DuplicateWindow {
-				return s, nil
-			}
-			if repeat.ID == "" {
+		}
+		if s.ID == a.send.ID || !counts(s) {
+			continue
+		}
+		switch {
+		case !a.stillGuards(s):
+			if accepted(s) && repeat.ID == "" {
 				repeat = s
 			}
-		case doubtful(s):
-			if a.Now().Sub(s.SubmittedAt) >= unknownGuard {
-				continue
-			}
+		case doubtful(s) && repeat.ID != "":
 			// A send can be repeated only once, so the caller is pointed at its repeat.
-			if repeat.ID != "" {
-				return repeat, nil
-			}
-			return s, nil
-		case unsubmitted:
+			return repeat, nil
+		default:
 			return s, nil
 		}
 	}
 	return store.Send{}, err
 }
 
+func anySend(store.Send) bool { return true }
+
+// stillGuards reports whether s is recent enough to hold back the same mail.
+func (o *Outbox) stillGuards(s store.Send) bool {
+	switch {
+	case accepted(s):
+		return o.Now().Sub(s.SettledAt) < o.DuplicateWindow
+	case doubtful(s):
+		return o.Now().Sub(s.SubmittedAt) < unknownGuard
+	}
+	return true
+}
+
 func possibleDuplicate(first store.Send) error {
-	state := "was sent"
+	var state string
 	switch first.Status {
 	case store.Sent:
+		state = "was sent"
 	case store.Scheduled:
 		state = "was scheduled"
 	case store.Unknown:
@@ -102,25 +97,4 @@ func possibleDuplicate(first store.Send) error {
 		WithHint("If this is a retry, stop here. If the person wants a second mail, repeat the call with allow_duplicate=%q.", first.ID)
 	err.Action = first.ID
 	return err
-}
-
-// checkRate fails if the hour's sends are used up.
-func (o *Outbox) checkRate(tx *store.Tx) error {
-	left, more, err := tx.Allowance(store.SendCounter, o.SendsPerHour, o.Now())
-	if err == nil && left == 0 {
-		err = o.RateExceeded(more)
-	}
-	return err
-}
-
-// spendRate counts one send, unless the hour's are used up.
-func (o *Outbox) spendRate(tx *store.Tx, action string) error {
-	if err := o.checkRate(tx); err != nil {
-		return err
-	}
-	return tx.Spend(store.SendCounter, action, 1, o.Now())
-}
-
-func refundRate(action string) func(*store.Tx) error {
-	return func(tx *store.Tx) error { return tx.Refund(store.SendCounter, action, 1) }
 }

@@ -14,6 +14,9 @@ import (
 // on it; after that, a server that shows no effect has had none.
 const NoticeDoubt = 10 * time.Minute
 
+// noticeLimit is how long the answer to a notice is waited for.
+const noticeLimit = 20 * time.Second
+
 // Notice is a write that makes the server send mail of its own: an invitation, an update, a response,
 // a cancellation, or automatic replies. There is no draft, so its proof is its effect.
 type Notice struct {
@@ -45,6 +48,8 @@ type NoticePlan struct {
 	Do func(ctx context.Context) (mail.Ref, error)
 }
 
+func (p NoticePlan) sendsMail() bool { return p.Later || len(p.Recipients) > 0 }
+
 // Notify carries out n unless it has been. The receipt's status is sent, done where no one got mail, or
 // unknown. It has no ID if the effect was there without any call of ours.
 func (o *Outbox) Notify(ctx context.Context, n Notice) (Receipt, error) {
@@ -75,8 +80,7 @@ func (o *Outbox) Notify(ctx context.Context, n Notice) (Receipt, error) {
 		return Receipt{Send: earlier, Replayed: true}, nil
 	case keyed || rival.ID != "" && rival.ID == earlier.ID:
 		// Also where the server cannot be read: an error would pass for "nothing was sent".
-		earlier.Doubt = cmp.Or(earlier.Doubt, interrupted)
-		_ = o.settle(ctx, &earlier, store.Unknown) // An entry left at submitting means the same.
+		_ = o.doubt(ctx, &earlier, cmp.Or(earlier.Doubt, interrupted)) // An entry left at submitting means the same.
 		return Receipt{Send: earlier, Replayed: true}, nil
 	case err != nil:
 		return Receipt{}, err
@@ -104,7 +108,8 @@ func (o *Outbox) noticesBefore(n Notice) (earlier, rival store.Send, err error) 
 			return err
 		}
 		alike, err := tx.SendsByGuard(n.Guard)
-		if i := slices.IndexFunc(alike, func(s store.Send) bool { return doubtful(s) && o.Now().Sub(s.SubmittedAt) < NoticeDoubt }); i >= 0 {
+		inDoubt := func(s store.Send) bool { return doubtful(s) && o.Now().Sub(s.SubmittedAt) < NoticeDoubt }
+		if i := slices.IndexFunc(alike, inDoubt); i >= 0 {
 			rival = alike[i]
 		}
 		return err
@@ -120,14 +125,14 @@ func doubtedNotice(first store.Send) error {
 	return err
 }
 
+// notifyOnce takes n's keys over from lastHolder, the earlier notice that had no effect.
 func (o *Outbox) notifyOnce(ctx context.Context, n Notice, plan NoticePlan, lastHolder string) (Receipt, error) {
 	send := store.Send{Guard: n.Guard, Action: store.Action{
 		ID: store.NewID(store.ActionID), Mailbox: n.Mailbox, Tool: n.Tool, Time: o.Now(),
 		Status: store.Submitting, Summary: plan.Summary, Request: n.Fingerprint,
 	}}
 	send.Recipients.To, send.Event, send.SubmittedAt, send.Finished = plan.Recipients, plan.Event, o.Now(), true
-	counts := plan.Later || len(plan.Recipients) > 0
-	if counts {
+	if plan.sendsMail() {
 		// Before the person is asked, so that their approval is not wasted.
 		if err := o.Store.View(o.checkRate); err != nil {
 			return Receipt{}, err
@@ -148,42 +153,50 @@ func (o *Outbox) notifyOnce(ctx context.Context, n Notice, plan NoticePlan, last
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if counts {
+		if plan.sendsMail() {
 			if err := o.spendRate(tx, send.ID); err != nil {
 				return err
 			}
 		}
-		if err := tx.AddSend(send); err != nil {
-			return err
-		}
-		if err := tx.PassKeys(lastHolder, send.ID); err != nil {
-			return err
-		}
-		return tx.BindKey(n.Mailbox, n.ledgerKey(), send.ID)
+		return addNotice(tx, send, n.ledgerKey(), lastHolder)
 	})
 	if err != nil {
 		return Receipt{}, err
 	}
+	return o.doNotice(ctx, n, plan, send)
+}
 
-	doing, stop := context.WithTimeout(context.WithoutCancel(ctx), 2*choreLimit)
+func addNotice(tx *store.Tx, send store.Send, key, lastHolder string) error {
+	if err := tx.AddSend(send); err != nil {
+		return err
+	}
+	if err := tx.PassKeys(lastHolder, send.ID); err != nil {
+		return err
+	}
+	return tx.BindKey(send.Mailbox, key, send.ID)
+}
+
+// doNotice makes the one request, whatever happens to the call, and records what came of it.
+func (o *Outbox) doNotice(ctx context.Context, n Notice, plan NoticePlan, send store.Send) (Receipt, error) {
+	doing, stop := context.WithTimeout(context.WithoutCancel(ctx), noticeLimit)
 	defer stop()
 	event, err := plan.Do(doing)
-	if err != nil {
-		if mail.AsError(err).NotSent {
-			_ = o.settle(ctx, &send, store.Failed, refundRate(send.ID)) // An entry left behind only errs on the safe side.
-			return Receipt{}, err
-		}
-		looking, stop := chore(ctx)
-		defer stop()
-		after, lookErr := n.Plan(looking, true)
-		if lookErr != nil || !after.Happened {
-			send.Doubt = err.Error()
-			_ = o.settle(ctx, &send, store.Unknown) // An entry left at submitting means the same.
-			return Receipt{Send: send}, nil
-		}
-		event = after.Event
+	if err == nil {
+		o.settleNotice(ctx, &send, event)
+		return Receipt{Send: send}, nil
 	}
-	o.settleNotice(ctx, &send, event)
+	if mail.AsError(err).NotSent {
+		_ = o.settle(ctx, &send, store.Failed, refundRate(send.ID)) // An entry left behind only errs on the safe side.
+		return Receipt{}, err
+	}
+
+	looking, stop := followUp(ctx)
+	defer stop()
+	if after, lookErr := n.Plan(looking, true); lookErr == nil && after.Happened {
+		o.settleNotice(ctx, &send, after.Event)
+	} else {
+		_ = o.doubt(ctx, &send, err.Error()) // An entry left at submitting means the same.
+	}
 	return Receipt{Send: send}, nil
 }
 

@@ -16,7 +16,7 @@ func (a *attempt) takeOverRepeated(ctx context.Context) (first store.Send, adopt
 	if store.KindOf(a.Repeats) != store.ActionID {
 		return first, false, notASend(a.Repeats)
 	}
-	lock, first, err := a.own(ctx, a.Repeats)
+	lock, first, err := a.lockSend(ctx, a.Repeats)
 	if err != nil {
 		return first, false, err
 	}
@@ -25,7 +25,7 @@ func (a *attempt) takeOverRepeated(ctx context.Context) (first store.Send, adopt
 		return first, false, notASend(a.Repeats)
 	}
 	if !doubtful(first) {
-		return first, false, a.retire(ctx, &first)
+		return first, false, a.settleOrAbandon(ctx, &first)
 	}
 
 	draft, err := a.reconcile(ctx, &first)
@@ -35,13 +35,18 @@ func (a *attempt) takeOverRepeated(ctx context.Context) (first store.Send, adopt
 	}
 	// A draft with a time on it may be waiting to leave, and cannot be submitted a second time.
 	if first.Request != a.Fingerprint || !first.SendAt.IsZero() {
-		if a.clearLitter(ctx, &first); first.Litter {
-			return first, false, mail.Errorf(mail.Unavailable, "the draft of action %s could not be taken away first", first.ID).WithHint("Repeat the call.")
-		}
-		first.Superseded = a.DraftID != ""
-		return first, false, a.save(&first)
+		return first, false, a.clearAway(ctx, &first)
 	}
 	return first, true, a.adopt(ctx, &first)
+}
+
+func (a *attempt) clearAway(ctx context.Context, first *store.Send) error {
+	a.discardOwnDraft(ctx, first)
+	if first.OwnsDraft {
+		return mail.Errorf(mail.Unavailable, "the draft of action %s could not be taken away first", first.ID).WithHint("Repeat the call.")
+	}
+	first.Superseded = a.DraftID != ""
+	return a.save(first)
 }
 
 func (a *attempt) adopt(ctx context.Context, first *store.Send) error {
@@ -54,8 +59,8 @@ func (a *attempt) adopt(ctx context.Context, first *store.Send) error {
 		MarkerKey: a.send.MarkerKey, Host: details.Host, Draft: details.Draft, TextDigest: details.TextDigest,
 		Parent: details.Parent, Relation: details.Relation, SendAt: details.SendAt, Warnings: details.Warnings,
 	}
-	a.send.Litter = first.Litter
-	first.Litter, first.Superseded = false, true
+	a.send.OwnsDraft = first.OwnsDraft
+	first.OwnsDraft, first.Superseded = false, true
 	err := a.save(first, func(tx *store.Tx) (err error) {
 		a.send, err = tx.SaveSend(a.send)
 		return err
@@ -65,23 +70,6 @@ func (a *attempt) adopt(ctx context.Context, first *store.Send) error {
 	}
 	marker := a.send.Marker()
 	return a.editDraft(ctx, mail.DraftEdit{Marker: &marker})
-}
-
-// editDraft changes the send's draft, and keeps its ids on it.
-func (a *attempt) editDraft(ctx context.Context, edit mail.DraftEdit) error {
-	server, err := a.Open(ctx, a.send.Host)
-	if err != nil {
-		return err
-	}
-	old := a.send.Draft
-	ref, err := server.EditDraft(ctx, old, edit)
-	if ref != "" && ref != old {
-		a.send.Draft = ref
-		if saveErr := a.save(&a.send, func(tx *store.Tx) error { return tx.Moved(a.send.Host, old, ref) }); err == nil {
-			err = saveErr
-		}
-	}
-	return err
 }
 
 func notASend(action string) error {

@@ -12,8 +12,8 @@ type Send struct {
 	Action
 	// Guard is a digest of what makes two sends the same mail. It is empty until the mail is composed.
 	Guard string
-	// Litter is set while a draft that the send made, and never handed to the person, may be on the server.
-	Litter bool
+	// OwnsDraft is set while a draft that the send made, and never handed to the person, may be on the server.
+	OwnsDraft bool
 	SendDetails
 
 	revision int
@@ -80,7 +80,7 @@ const Private = "/"
 
 func (tx *Tx) sends(where string, args ...any) ([]Send, error) {
 	return queryAll(tx, func(s *Send) []any {
-		return append(s.columns(), &s.revision, &s.Guard, &s.Litter, jsonColumn{&s.SendDetails})
+		return append(s.columns(), &s.revision, &s.Guard, &s.OwnsDraft, jsonColumn{&s.SendDetails})
 	}, `SELECT `+actionColumns+`, revision, guard, litter, details FROM actions JOIN sends ON action = id
 		WHERE `+where+` ORDER BY actions.rowid DESC`, args...)
 }
@@ -90,13 +90,13 @@ func (tx *Tx) AddSend(s Send) error {
 	if err := tx.AddAction(s.Action); err != nil {
 		return err
 	}
-	return tx.exec(`INSERT INTO sends VALUES (?, ?, ?, ?, ?)`, s.ID, s.revision, s.Guard, s.Litter, toJSON(s.SendDetails))
+	return tx.exec(`INSERT INTO sends VALUES (?, ?, ?, ?, ?)`, s.ID, s.revision, s.Guard, s.OwnsDraft, toJSON(s.SendDetails))
 }
 
 // SaveSend is a compare-and-swap: it fails if the entry has changed since s was read. It gives the entry as stored.
 func (tx *Tx) SaveSend(s Send) (Send, error) {
 	swapped, err := tx.change(`UPDATE sends SET revision = revision + 1, guard = ?, litter = ?, details = ? WHERE action = ? AND revision = ?`,
-		s.Guard, s.Litter, toJSON(s.SendDetails), s.ID, s.revision)
+		s.Guard, s.OwnsDraft, toJSON(s.SendDetails), s.ID, s.revision)
 	if err != nil {
 		return s, err
 	}
@@ -128,8 +128,8 @@ func (tx *Tx) SendsByGuard(guard string) ([]Send, error) {
 	return tx.sends(`guard = ? AND status NOT IN (?, ?)`, guard, Failed, Cancelled)
 }
 
-// SendsWithLitter gives a mailbox's sends that may have left a draft, but not those whose outcome is unknown: theirs must stay.
-func (tx *Tx) SendsWithLitter(mailbox string) ([]Send, error) {
+// SendsOwningDrafts gives a mailbox's sends that may have left a draft, but not those whose outcome is unknown: theirs must stay.
+func (tx *Tx) SendsOwningDrafts(mailbox string) ([]Send, error) {
 	return tx.sends(`litter AND mailbox = ? AND status != ?`, mailbox, Unknown)
 }
 

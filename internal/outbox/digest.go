@@ -1,0 +1,54 @@
+package outbox
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/m365mail/m365mail/internal/compose"
+	"github.com/m365mail/m365mail/internal/mail"
+	"github.com/m365mail/m365mail/internal/render"
+	"github.com/m365mail/m365mail/internal/store"
+)
+
+// guardOf is what makes two sends the same mail. It leaves out the body, because models reword a retry,
+// and the sizes of attachments, which servers report in their own ways.
+func guardOf(mailbox string, m mail.Message) string {
+	parent := m.InReplyTo
+	if parent == "" && len(m.References) > 0 {
+		parent = m.References[len(m.References)-1]
+	}
+	var files []string
+	for _, a := range m.Attachments {
+		if !a.Inline {
+			files = append(files, a.Name)
+		}
+	}
+	subject := strings.Fields(strings.ToLower(compose.BareSubject(m.Subject)))
+	return store.Digest(mailbox, foldedSet(mail.Emails(m.All())), subject, parent, foldedSet(files))
+}
+
+func foldedSet(values []string) []string {
+	set := make([]string, len(values))
+	for i, value := range values {
+		set[i] = strings.ToLower(value)
+	}
+	slices.Sort(set)
+	return slices.Compact(set)
+}
+
+// digestOf changes with anything that a recipient would notice. A replaced attachment has a new id or, on IMAP, a new Ref.
+func digestOf(draft mail.Message) string {
+	return store.Digest(draft.Ref, draft.From, draft.Recipients, draft.ReplyTo, draft.Subject, draft.Body, draft.Attachments)
+}
+
+// textDigestOf covers the new text as a person sees it, which survives a server's rewriting of HTML.
+func textDigestOf(body mail.Body) string {
+	// As a reply that opens with a word, every draft loses its quote: also a forward, and one that is nothing but quote.
+	const opening = "Hello"
+	if body.HTML != "" {
+		body.HTML = "<p>" + opening + "</p>" + body.HTML
+	}
+	body.Text = opening + "\n\n" + body.Text
+	newText := render.Read(mail.Message{Subject: "Re:", InReplyTo: "<parent>", Body: body}).New
+	return store.Digest(strings.Join(strings.Fields(newText), ""))
+}

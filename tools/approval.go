@@ -103,7 +103,7 @@ func (s *Server) ask(ctx context.Context, question *mailbox.Question) verdict {
 	case <-open.answered:
 		return open.verdict
 	case <-ctx.Done():
-	case <-s.draining:
+	case <-s.open.Done():
 	case <-time.After(time.Until(deadline) * 3 / 4):
 	}
 	return undecided

@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"log/slog"
 	"runtime/debug"
-	"slices"
 	"sync"
 	"time"
 
@@ -48,14 +47,13 @@ func (s *Server) Call(ctx context.Context, name string, arguments []byte) Outcom
 }
 
 func (s *Server) callByName(ctx context.Context, name string, call mailbox.Call, arguments []byte) (result, *mail.Error) {
-	all := catalogue()
-	i := slices.IndexFunc(all, func(t tool) bool { return t.name == name })
-	if i < 0 {
+	t, found := findTool(catalogue(), name)
+	if !found {
 		return nil, mail.Errorf(mail.InvalidArgument, "there is no tool %.100q", name).WithHint("`m365mail call` lists the tools.")
 	}
 	ctx, stop := context.WithTimeout(ctx, s.options.CallLimit)
 	defer stop()
-	return s.run(ctx, all[i], call, arguments)
+	return s.run(ctx, t, call, arguments)
 }
 
 // handle answers tools/call.

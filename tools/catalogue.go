@@ -14,6 +14,13 @@ func catalogue() []tool {
 	return slices.Concat(accountTools(), readingTools(), writingTools(), filingTools(), assistantTools(), calendarTools(), settingsTools())
 }
 
+func findTool(tools []tool, name string) (_ tool, found bool) {
+	if i := slices.IndexFunc(tools, func(t tool) bool { return t.name == name }); i >= 0 {
+		return tools[i], true
+	}
+	return tool{}, false
+}
+
 var accountArgument = argument{doc: "Account name or address, or a shared mailbox's address"}
 
 func accountTools() []tool {

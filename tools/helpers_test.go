@@ -22,6 +22,11 @@ const allToolsets = `toolsets = ["people", "calendar", "settings", "upload"]`
 // newServer has no account, and the given keys under [policy].
 func newServer(t *testing.T, policy string, options Options) *Server {
 	t.Helper()
+	return serverOn(t, newConfig(t, policy), options)
+}
+
+func newConfig(t *testing.T, policy string) *config.Config {
+	t.Helper()
 	home := t.TempDir()
 	path := filepath.Join(home, "config.toml")
 	if err := os.WriteFile(path, []byte("[policy]\n"+policy), 0o600); err != nil {
@@ -31,6 +36,10 @@ func newServer(t *testing.T, policy string, options Options) *Server {
 	if err != nil {
 		t.Fatal(err)
 	}
+	return cfg
+}
+
+func serverOn(t *testing.T, cfg *config.Config, options Options) *Server {
 	service := mailbox.New(mailbox.Options{Config: cfg})
 	t.Cleanup(func() { _ = service.Close() })
 	return New(service, options)

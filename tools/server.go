@@ -3,6 +3,7 @@
 package tools
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -45,8 +46,8 @@ type Server struct {
 	inputEnded atomic.Bool
 
 	mu sync.Mutex
-	// draining is closed once the server is shutting down.
-	draining  <-chan struct{}
+	// open ends once the server is shutting down.
+	open      context.Context
 	stopEntry func()
 	// asking holds the questions that a person has not answered yet, by digest.
 	asking map[string]*openQuestion
@@ -54,21 +55,37 @@ type Server struct {
 
 // New makes a server. Closing the service is the caller's job.
 func New(service *mailbox.Service, options Options) *Server {
-	if options.CallLimit == 0 {
-		options.CallLimit = defaultCallLimit
-	}
-	open, stopEntry := context.WithCancel(context.Background())
-	s := &Server{service: service, options: options, draining: open.Done(), stopEntry: stopEntry, asking: map[string]*openQuestion{}}
-	s.mcp = server.NewMCPServer("m365mail", version.Number,
-		server.WithInstructions(instructions), server.WithToolCapabilities(false), server.WithPromptCapabilities(false), server.WithElicitation())
-	s.offered = slices.DeleteFunc(catalogue(), func(t tool) bool { return t.allowedBy(service.Policy()) != nil })
-	for _, t := range s.offered {
-		s.mcp.AddTool(t.describe(), func(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+	options.CallLimit = cmp.Or(options.CallLimit, defaultCallLimit)
+	s := &Server{service: service, options: options, asking: map[string]*openQuestion{}}
+	s.open, s.stopEntry = context.WithCancel(context.Background())
+	hooks := &server.Hooks{OnAfterListTools: []server.OnAfterListToolsFunc{s.listOnlyOffered}}
+	s.mcp = server.NewMCPServer("m365mail", version.Number, server.WithInstructions(instructions), server.WithHooks(hooks),
+		server.WithToolCapabilities(false), server.WithPromptCapabilities(false), server.WithElicitation())
+	s.addTools()
+	s.addPrompts()
+	return s
+}
+
+// addTools also routes the tools that policy hides, so that a call of one is refused by its rule, and audited.
+func (s *Server) addTools() {
+	for _, t := range catalogue() {
+		described := mcp.Tool{Name: t.name}
+		if t.allowedBy(s.service.Policy()) == nil {
+			described = t.describe()
+			s.offered = append(s.offered, t)
+		}
+		s.mcp.AddTool(described, func(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 			return s.handle(ctx, t, request), nil
 		})
 	}
-	s.addPrompts()
-	return s
+}
+
+// listOnlyOffered is a hook, because mcp-go's own tool filter would also answer the calls of what it hides.
+func (s *Server) listOnlyOffered(_ context.Context, _ any, _ *mcp.ListToolsRequest, list *mcp.ListToolsResult) {
+	list.Tools = slices.DeleteFunc(list.Tools, func(listed mcp.Tool) bool {
+		_, offered := findTool(s.offered, listed.Name)
+		return !offered
+	})
 }
 
 // Tools gives the name and title of each tool on offer.
@@ -83,13 +100,11 @@ func (s *Server) Tools() (names, titles []string) {
 func (s *Server) enter() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	select {
-	case <-s.draining:
+	if s.open.Err() != nil {
 		return false
-	default:
-		s.calls.Add(1)
-		return true
 	}
+	s.calls.Add(1)
+	return true
 }
 
 // drain refuses new calls, and waits for those in flight.

@@ -5,10 +5,7 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/base64"
-	"io"
-	"net"
 	"net/http"
-	"net/http/httptest"
 	"net/url"
 	"runtime"
 	"slices"
@@ -20,6 +17,7 @@ import (
 
 	"github.com/m365mail/m365mail/ews"
 	"github.com/m365mail/m365mail/internal/mail"
+	"github.com/m365mail/m365mail/internal/network/proxytest"
 	"github.com/m365mail/m365mail/internal/sim/ewsfront"
 	"github.com/m365mail/m365mail/internal/sim/mailstore"
 )
@@ -192,13 +190,14 @@ func TestNTLMThroughAProxyStaysOnOneHTTP1Tunnel(t *testing.T) {
 	if err != nil || page.Body.Close() != nil || page.ProtoMajor != 2 {
 		t.Fatal("the transport that the backend is given does not speak HTTP/2")
 	}
-	proxy, tunnels := startProxy(t, x.server.Listener.Addr().String())
+	host := x.server.Listener.Addr().String()
+	proxy := proxytest.Start(t, map[string]string{host: host})
 	options := x.options(x.sam)
 	options.Transport = options.Transport.Clone()
-	options.Transport.Proxy = http.ProxyURL(proxy)
+	options.Transport.Proxy = http.ProxyURL(must(url.Parse(proxy.URL)).in(t))
 	x.fill("inbox", 3, time.Minute)
-	if found := must(search(t, open(t, options), mail.Query{})).in(t); len(found) != 3 || tunnels.Load() != 1 {
-		t.Errorf("%d messages through %d tunnels", len(found), tunnels.Load())
+	if found := must(search(t, open(t, options), mail.Query{})).in(t); len(found) != 3 || proxy.Tunnels(host) != 1 {
+		t.Errorf("%d messages through %d tunnels", len(found), proxy.Tunnels(host))
 	}
 }
 
@@ -255,7 +254,12 @@ func TestBasicAndOAuthAgainstTheSimulator(t *testing.T) {
 	x := startExchange(t)
 	x.front.Configure(func(o *ewsfront.Options) {
 		o.NoNTLM, o.Basic = true, true
-		o.Bearer = func(token string) *mailstore.Mailbox { return map[string]*mailstore.Mailbox{"new": x.sam}[token] }
+		o.Bearer = func(token string) *mailstore.Mailbox {
+			if token == "new" {
+				return x.sam
+			}
+			return nil
+		}
 	})
 	for _, auth := range []string{"basic", "oauth"} {
 		x.store.ClearOutbound()
@@ -264,33 +268,4 @@ func TestBasicAndOAuthAgainstTheSimulator(t *testing.T) {
 		send(t, open(t, options), offer(x.sam))
 		x.left()
 	}
-}
-
-// startProxy tunnels to one server, and counts its tunnels.
-func startProxy(t *testing.T, target string) (*url.URL, *atomic.Int32) {
-	t.Helper()
-	tunnels := new(atomic.Int32)
-	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.Method != http.MethodConnect || r.Host != target {
-			http.Error(w, "not allowed", http.StatusForbidden)
-			return
-		}
-		far, err := net.Dial("tcp", target)
-		if err != nil {
-			t.Error(err)
-			return
-		}
-		tunnels.Add(1)
-		near, _, _ := http.NewResponseController(w).Hijack()
-		defer near.Close()
-		_, _ = io.WriteString(near, "HTTP/1.1 200 OK\r\n\r\n")
-		go func() {
-			defer far.Close()
-			_, _ = io.Copy(far, near)
-		}()
-		_, _ = io.Copy(near, far)
-	}))
-	t.Cleanup(proxy.Close)
-	address, _ := url.Parse(proxy.URL)
-	return address, tunnels
 }

@@ -4,11 +4,10 @@ import (
 	"cmp"
 	"context"
 	"encoding/xml"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/m365mail/m365mail/internal/mail"
+	"github.com/m365mail/m365mail/internal/outlook"
 )
 
 // The default limits of one GetUserAvailability request.
@@ -60,7 +59,9 @@ type freeBusy struct {
 	Hours *workingHours `xml:"FreeBusyView>WorkingHours"`
 }
 
-func (b *backend) Availability(ctx context.Context, addresses []string, since, before time.Time) ([]mail.Result[mail.Availability], error) {
+func (b *backend) Availability(
+	ctx context.Context, addresses []string, since, before time.Time,
+) ([]mail.Result[mail.Availability], error) {
 	results := make([]mail.Result[mail.Availability], len(addresses))
 	for first := 0; first < len(addresses); first += maxAvailabilityPeople {
 		part := addresses[first:min(first+maxAvailabilityPeople, len(addresses))]
@@ -72,7 +73,7 @@ func (b *backend) Availability(ctx context.Context, addresses []string, since, b
 				return nil, err
 			}
 			for i, person := range people {
-				person.addTo(&results[first+i], since, before)
+				person.addTo(&results[first+i], mail.Period{Start: since, End: before})
 			}
 		}
 	}
@@ -94,50 +95,20 @@ func (b *backend) freeBusy(ctx context.Context, addresses []string, start, end t
 	return reply.People, err
 }
 
-func (f freeBusy) addTo(result *mail.Result[mail.Availability], since, before time.Time) {
-	err := f.Status.err()
+// addTo adds one part of a long period to a person's result. If any part fails, so does the whole.
+func (f freeBusy) addTo(result *mail.Result[mail.Availability], asked mail.Period) {
+	err := cmp.Or(result.Err, f.Status.err())
 	if err == nil && (f.View == "None" || f.View == "MergedOnly") {
 		err = mail.Errorf(mail.PermissionDenied, "Exchange does not show when this person is busy")
 	}
-	if result.Err = cmp.Or(result.Err, err); result.Err != nil {
-		result.Value = mail.Availability{}
+	if err != nil {
+		*result = mail.Result[mail.Availability]{Err: err}
 		return
 	}
-	result.Value.WorkingHours = f.Hours.workingHours(since)
+	result.Value.WorkingHours = f.Hours.workingHours(asked.Start)
 	for _, e := range f.Events {
-		period := mail.Period{Start: e.StartTime.Time, End: e.EndTime.Time}
-		taken := e.BusyType != "Free" && e.BusyType != "WorkingElsewhere"
-		if taken && period.Start.Before(before) && period.End.After(since) && !slices.Contains(result.Value.Busy, period) {
-			result.Value.Busy = append(result.Value.Busy, period)
+		if e.BusyType != "Free" && e.BusyType != "WorkingElsewhere" {
+			result.Value.Busy = outlook.AddBusy(result.Value.Busy, mail.Period{Start: e.StartTime.Time, End: e.EndTime.Time}, asked)
 		}
 	}
-}
-
-type workingHours struct {
-	Zone    zoneRules `xml:"TimeZone"`
-	Periods []struct {
-		DayOfWeek                            string
-		StartTimeInMinutes, EndTimeInMinutes time.Duration
-	} `xml:"WorkingPeriodArray>WorkingPeriod"`
-}
-
-// workingHours gives the first period, the only one that Outlook lets a person set.
-func (w *workingHours) workingHours(around time.Time) *mail.WorkingHours {
-	if w == nil || len(w.Periods) == 0 {
-		return nil
-	}
-	period := w.Periods[0]
-	hours := &mail.WorkingHours{
-		Start: period.StartTimeInMinutes * time.Minute, End: period.EndTimeInMinutes * time.Minute, Zone: w.Zone.name(around),
-	}
-	for weekday := time.Sunday; weekday <= time.Saturday; weekday++ {
-		group := "Weekday"
-		if weekday == time.Saturday || weekday == time.Sunday {
-			group = "WeekendDay"
-		}
-		if slices.ContainsFunc(strings.Fields(period.DayOfWeek), func(d string) bool { return d == weekday.String() || d == group || d == "Day" }) {
-			hours.Days = append(hours.Days, weekday)
-		}
-	}
-	return hours
 }

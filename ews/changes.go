@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/m365mail/m365mail/internal/mail"
+	"github.com/m365mail/m365mail/internal/outlook"
 )
 
 var _ mail.ChangeFeed = (*backend)(nil)
@@ -36,34 +37,21 @@ type feed struct {
 	Since    time.Time `json:"since,omitzero"`
 }
 
-func (b *backend) Changes(ctx context.Context, folder mail.Folder, state string, since time.Time, _ time.Duration) ([]mail.Message, string, error) {
-	f := feed{Version: feedVersion, Since: since}
-	if state != "" {
-		f = feed{}
-		if json.Unmarshal([]byte(state), &f) != nil || f.Version != feedVersion {
-			return nil, "", mail.Errorf(mail.Conflict, "the sync state is damaged, or is from a newer version of m365mail")
-		}
+// Changes does not wait: the caller polls.
+func (b *backend) Changes(
+	ctx context.Context, folder mail.Folder, state string, since time.Time, _ time.Duration,
+) ([]mail.Message, string, error) {
+	f, err := readFeed(state, since)
+	if err != nil {
+		return nil, "", err
 	}
-	var created []mail.Ref
-	done := false
-	for pages := 0; !done && (f.CaughtUp || pages < catchUpPages); pages++ {
-		r, err := b.call(ctx, reads, syncFolderItems{Shape: shapeOf(), Folder: b.folder(folder.ID), State: f.Sync, Max: maxChanges})
-		if err != nil {
-			return nil, "", err
-		}
-		for _, change := range r.Created {
-			for _, i := range change.List {
-				created = append(created, mail.Ref(i.ID.ID))
-			}
-		}
-		// Some servers repeat a state for ever instead of saying that it is the last.
-		done, f.Sync = r.Synced || r.SyncState == f.Sync, r.SyncState
+	created, done, err := b.sync(ctx, folder.ID, &f)
+	if err != nil {
+		return nil, "", err
 	}
-
 	var messages []mail.Message
-	var err error
 	if f.CaughtUp {
-		messages, err = b.fetchExisting(ctx, created, mail.DetailEnvelope)
+		messages, err = outlook.Existing(b.Fetch(ctx, created, mail.DetailEnvelope))
 	} else {
 		messages, err = b.receivedSince(ctx, folder, f.Since)
 		f.CaughtUp = done
@@ -73,6 +61,35 @@ func (b *backend) Changes(ctx context.Context, folder mail.Folder, state string,
 	}
 	next, err := json.Marshal(f)
 	return messages, string(next), err
+}
+
+// readFeed starts a new feed if state is empty.
+func readFeed(state string, since time.Time) (feed, error) {
+	if state == "" {
+		return feed{Version: feedVersion, Since: since}, nil
+	}
+	var f feed
+	if err := json.Unmarshal([]byte(state), &f); err != nil || f.Version != feedVersion {
+		return f, mail.Errorf(mail.Conflict, "the sync state is damaged, or is from a newer version of m365mail")
+	}
+	return f, nil
+}
+
+// sync moves f.Sync on. It gives the items that appeared on the way, and whether it reached the present.
+func (b *backend) sync(ctx context.Context, folder mail.FolderID, f *feed) (created []mail.Ref, done bool, err error) {
+	for pages := 0; !done && (f.CaughtUp || pages < catchUpPages); pages++ {
+		r, err := b.call(ctx, reads, syncFolderItems{Shape: shapeOf(), Folder: b.folder(folder), State: f.Sync, Max: maxChanges})
+		if err != nil {
+			return nil, false, err
+		}
+		for _, change := range r.Created {
+			created = append(created, change.refs()...)
+		}
+		// Some servers repeat a state for ever instead of saying that it is the last.
+		done = r.Synced || r.SyncState == f.Sync
+		f.Sync = r.SyncState
+	}
+	return created, done, nil
 }
 
 func (b *backend) receivedSince(ctx context.Context, folder mail.Folder, since time.Time) ([]mail.Message, error) {

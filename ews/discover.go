@@ -3,14 +3,12 @@ package ews
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
-	"io"
+	"maps"
 	"net"
 	"net/http"
 	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -18,14 +16,13 @@ import (
 
 	"github.com/m365mail/m365mail/ews/internal/session"
 	"github.com/m365mail/m365mail/internal/mail"
-	"github.com/m365mail/m365mail/internal/network"
-	"github.com/m365mail/m365mail/internal/version"
 )
 
 const (
 	poxPath = "/autodiscover/autodiscover.xml"
 
 	maxRedirects      = 10
+	maxServiceRecords = 3
 	maxDiscoveryReply = 1 << 20
 	// stepTimeout moves on from a host that drops packets, as a bare domain often does.
 	stepTimeout = 8 * time.Second
@@ -72,17 +69,7 @@ func Discover(ctx context.Context, options DiscoverOptions) (string, error) {
 	if found := d.find(ctx, options.Address); found != "" {
 		return found, nil
 	}
-	if d.fatal != nil {
-		return "", d.fatal
-	}
-	for host, confirmed := range d.confirmed {
-		if !confirmed {
-			return "", mail.Errorf(mail.PermissionDenied, "Autodiscover points to %s, which is outside %s and was not confirmed", host, domain).
-				WithHint("If that is your company's server, confirm it in `m365mail setup`, or set ews_url.")
-		}
-	}
-	return "", mail.Errorf(mail.NotFound, "Autodiscover found no Exchange server for %s: %s", options.Address, strings.Join(d.failures, "; ")).
-		WithHint("Ask IT for the EWS URL, and set ews_url. It usually ends in /EWS/Exchange.asmx.")
+	return "", d.notFound()
 }
 
 func domainOf(address string) (string, error) {
@@ -110,6 +97,7 @@ type discovery struct {
 // lead is what one request came to: the endpoint, or somewhere else to ask.
 type lead struct{ endpoint, url, address string }
 
+// method is one way of asking Autodiscover at a URL.
 type method func(ctx context.Context, target *url.URL, address string) (lead, error)
 
 // find tries each method in turn, and gives "" if none works.
@@ -141,12 +129,27 @@ func (d *discovery) find(ctx context.Context, address string) string {
 	return ""
 }
 
+// notFound says why the search gave no endpoint.
+func (d *discovery) notFound() error {
+	if d.fatal != nil {
+		return d.fatal
+	}
+	for _, host := range slices.Sorted(maps.Keys(d.confirmed)) {
+		if !d.confirmed[host] {
+			return mail.Errorf(mail.PermissionDenied, "Autodiscover points to %s, which is outside %s and was not confirmed", host, d.home).
+				WithHint("If that is your company's server, run `m365mail login` in a terminal and confirm it, or set ews_url.")
+		}
+	}
+	return mail.Errorf(mail.NotFound, "Autodiscover found no Exchange server for %s: %s", d.options.Address, strings.Join(d.failures, "; ")).
+		WithHint("Ask IT for the EWS URL, and set ews_url. It usually ends in /EWS/Exchange.asmx.")
+}
+
 // follow asks at a URL, and wherever that leads.
 func (d *discovery) follow(ctx context.Context, ask method, at, address string) string {
-	key := strings.ToLower(at + " " + address)
 	if d.fatal != nil {
 		return ""
 	}
+	key := strings.ToLower(at + " " + address)
 	if d.visited[key] || d.redirects > maxRedirects {
 		d.fail(ctx, errors.New("the redirects go round in a loop, or on for too long"))
 		return ""
@@ -161,22 +164,26 @@ func (d *discovery) follow(ctx context.Context, ask method, at, address string) 
 	switch {
 	case err != nil:
 		d.fail(ctx, err)
+		return ""
 	case next.url != "":
 		d.redirects++
 		return d.follow(ctx, ask, next.url, address)
 	case next.address != "":
 		d.redirects++
 		return d.find(ctx, next.address)
-	default:
-		if endpoint, err := session.ParseURL(next.endpoint); err != nil {
-			d.fail(ctx, errors.New(target.Host+" named no HTTPS endpoint"))
-		} else if d.trusts(endpoint) {
-			return endpoint.String()
-		}
 	}
-	return ""
+	endpoint, err := session.ParseURL(next.endpoint)
+	if err != nil {
+		d.fail(ctx, errors.New(target.Host+" named no HTTPS endpoint"))
+		return ""
+	}
+	if !d.trusts(endpoint) {
+		return ""
+	}
+	return endpoint.String()
 }
 
+// fail notes why one step failed, and whether that ends the search.
 func (d *discovery) fail(ctx context.Context, err error) {
 	switch {
 	case ctx.Err() != nil:
@@ -200,67 +207,4 @@ func (d *discovery) trusts(target *url.URL) bool {
 		d.confirmed[host] = d.options.Confirm != nil && d.options.Confirm(host)
 	}
 	return d.confirmed[host]
-}
-
-// get makes a request that carries no credentials.
-func (d *discovery) get(ctx context.Context, target string) (redirect string, content []byte, err error) {
-	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
-	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, target, nil)
-	if err != nil {
-		return "", nil, err
-	}
-	request.Header.Set("User-Agent", version.UserAgent())
-	answer, err := d.options.Transport.RoundTrip(request)
-	if err != nil {
-		return "", nil, network.Explain(&url.Error{Op: "Get", URL: target, Err: err})
-	}
-	defer answer.Body.Close()
-	return readDiscovery(answer)
-}
-
-func readDiscovery(answer *http.Response) (redirect string, content []byte, err error) {
-	if location, err := answer.Location(); err == nil && answer.StatusCode/100 == 3 {
-		return location.String(), nil, nil
-	}
-	if answer.StatusCode != http.StatusOK {
-		return "", nil, errors.New(answer.Request.URL.Host + " answered HTTP " + strconv.Itoa(answer.StatusCode))
-	}
-	content, err = io.ReadAll(io.LimitReader(answer.Body, maxDiscoveryReply))
-	return "", content, err
-}
-
-func (d *discovery) askV2(ctx context.Context, target *url.URL, _ string) (lead, error) {
-	redirect, content, err := d.get(ctx, target.String())
-	if err != nil || redirect != "" {
-		return lead{url: redirect}, err
-	}
-	var reply struct{ URL string }
-	if json.Unmarshal(content, &reply) != nil {
-		return lead{}, errors.New(target.Host + " answered with something other than Autodiscover")
-	}
-	return lead{endpoint: reply.URL}, nil
-}
-
-func (d *discovery) plainRedirect(ctx context.Context, target string) []string {
-	redirect, _, err := d.get(ctx, target)
-	if err != nil || redirect == "" {
-		return nil
-	}
-	return []string{redirect}
-}
-
-func (d *discovery) serviceRecords(ctx context.Context, domain string) (candidates []string) {
-	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
-	defer cancel()
-	// The final dot keeps the resolver from appending its search domains. Most domains have no such record.
-	_, records, _ := d.options.LookupSRV(ctx, "autodiscover", "tcp", domain+".")
-	for _, record := range records[:min(len(records), 3)] {
-		host := strings.TrimSuffix(record.Target, ".")
-		if record.Port != 443 {
-			host = net.JoinHostPort(host, strconv.Itoa(int(record.Port)))
-		}
-		candidates = append(candidates, "https://"+host+poxPath)
-	}
-	return candidates
 }

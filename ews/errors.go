@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/xml"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"slices"
@@ -14,14 +15,14 @@ import (
 
 	"github.com/m365mail/m365mail/ews/internal/session"
 	"github.com/m365mail/m365mail/internal/mail"
+	"github.com/m365mail/m365mail/internal/outlook"
 )
 
-// meaning is what a response code tells a caller.
+// meaning is what a response code tells a caller. Every code but [mail.Unavailable] is a refusal:
+// the server turned the request down before acting on it.
 type meaning struct {
 	code mail.Code
-	// refusal says that the server turned the request down before acting on it.
-	refusal bool
-	hint    string
+	hint string
 }
 
 // meaningOf follows
@@ -29,47 +30,52 @@ type meaning struct {
 func meaningOf(responseCode string) meaning {
 	switch responseCode {
 	case "ErrorServerBusy", "ErrorExceededConnectionCount", "ErrorBatchProcessingStopped", "ErrorTooManyObjectsOpened":
-		return meaning{mail.Throttled, true, "Try again later."}
+		return meaning{mail.Throttled, "Try again later."}
 	case "ErrorItemNotFound", "ErrorInvalidIdMalformed", "ErrorInvalidId", "ErrorInvalidIdEmpty",
 		"ErrorInvalidIdNotAnItemAttachmentId", "ErrorInvalidAttachmentId", "ErrorInvalidIdMonikerTooLong",
 		"ErrorCannotUseFolderIdForItemId", "ErrorCalendarOccurrenceIsDeletedFromRecurrence":
-		return meaning{mail.NotFound, true, "It may have been moved or deleted. Search for it again."}
+		return meaning{mail.NotFound, "It may have been moved or deleted. Search for it again."}
 	case "ErrorFolderNotFound", "ErrorParentFolderNotFound", "ErrorToFolderNotFound", "ErrorSavedItemFolderNotFound",
 		"ErrorSyncFolderNotFound", "ErrorInvalidFolderId", "ErrorCannotUseItemIdForFolderId":
-		return meaning{mail.NotFound, true, "List the folders again. In a shared mailbox, this can also mean that you have no access."}
-	case "ErrorNonExistentMailbox", "ErrorNonPrimarySmtpAddress", "ErrorMailRecipientNotFound", "ErrorMissingEmailAddress":
-		return meaning{mail.NotFound, true, "Use the mailbox's primary address."}
+		return meaning{mail.NotFound, "List the folders again. In a shared mailbox, this can also mean that you have no access."}
 	case "ErrorNameResolutionNoResults", "ErrorNameResolutionNoMailbox":
-		return meaning{mail.NotFound, true, ""}
+		return meaning{mail.NotFound, ""}
 	case "ErrorSendAsDenied":
-		return meaning{mail.PermissionDenied, true, "Ask IT for the Send As right on that mailbox."}
+		return meaning{mail.PermissionDenied, "Ask IT for the Send As right on that mailbox."}
 	case "ErrorAccessDenied", "ErrorCreateItemAccessDenied", "ErrorCreateSubfolderAccessDenied", "ErrorAccountDisabled",
 		"ErrorNoFreeBusyAccess", "ErrorCannotDeleteObject":
-		return meaning{mail.PermissionDenied, true, "Ask IT for access. A shared mailbox needs Full Access."}
+		return meaning{mail.PermissionDenied, "Ask IT for access. A shared mailbox needs Full Access."}
 	case "ErrorQuotaExceeded", "ErrorSubmissionQuotaExceeded":
-		return meaning{mail.PermissionDenied, true, "The mailbox is full or has reached its sending limit. Free some space, or ask IT."}
+		return meaning{mail.PermissionDenied, "The mailbox is full or has reached its sending limit. Free some space, or ask IT."}
 	case "ErrorMessageSizeExceeded", "ErrorAttachmentSizeLimitExceeded", "ErrorDataSizeLimitExceeded":
-		return meaning{mail.TooLarge, true, "The organisation limits a message's size, by default to 10 MB. Send a link instead, or ask IT."}
+		return meaning{mail.TooLarge, "The organisation limits a message's size, by default to 10 MB. Send a link instead, or ask IT."}
 	case "ErrorStaleObject", "ErrorIrresolvableConflict", "ErrorChangeKeyRequiredForWriteOperations", "ErrorInvalidChangeKey":
-		return meaning{mail.Conflict, true, "It has changed since it was read. Try again."}
+		return meaning{mail.Conflict, "It has changed since it was read. Try again."}
 	case "ErrorFolderExists":
-		return meaning{mail.Conflict, true, "Choose another name."}
+		return meaning{mail.Conflict, "Choose another name."}
 	case "ErrorInvalidSyncStateData":
-		return meaning{mail.Conflict, true, ""}
+		return meaning{mail.Conflict, ""}
 	case "ErrorInvalidServerVersion", "ErrorIncorrectSchemaVersion":
-		return meaning{mail.Unsupported, true, "Exchange 2016 or later is needed."}
+		return meaning{mail.Unsupported, "Exchange 2016 or later is needed."}
 	case "ErrorMissingRecipients", "ErrorSchemaValidation", "ErrorUnsupportedPathForQuery", "ErrorUnsupportedQueryFilter",
 		"ErrorMoveDistinguishedFolder", "ErrorRestrictionTooLong", "ErrorRestrictionTooComplex",
 		"ErrorCalendarIsNotOrganizer", "ErrorCalendarViewRangeTooBig", "ErrorCalendarEndDateIsEarlierThanStartDate",
 		"ErrorCalendarMeetingRequestIsOutOfDate", "ErrorCalendarDurationIsTooLong", "ErrorTimeIntervalTooBig", "ErrorTimeZone":
-		return meaning{mail.InvalidArgument, true, ""}
+		return meaning{mail.InvalidArgument, ""}
 	}
-	for _, family := range []string{"ErrorInvalid", "ErrorCalendarIs"} {
-		if strings.HasPrefix(responseCode, family) {
-			return meaning{mail.InvalidArgument, true, ""}
-		}
+	switch {
+	case isNoMailbox(responseCode):
+		return meaning{mail.NotFound, "Use the mailbox's primary address."}
+	case strings.HasPrefix(responseCode, "ErrorInvalid"), strings.HasPrefix(responseCode, "ErrorCalendarIs"):
+		return meaning{mail.InvalidArgument, ""}
 	}
-	return meaning{mail.Unavailable, false, "Try again later."}
+	return meaning{mail.Unavailable, "Try again later."}
+}
+
+func isNoMailbox(responseCode string) bool {
+	return slices.Contains([]string{
+		"ErrorNonExistentMailbox", "ErrorNonPrimarySmtpAddress", "ErrorMailRecipientNotFound", "ErrorMissingEmailAddress",
+	}, responseCode)
 }
 
 func (s status) err() error {
@@ -82,9 +88,10 @@ func (s status) err() error {
 	if text := strings.TrimSuffix(strings.TrimSpace(s.Text), "."); text != "" {
 		e = mail.Errorf(m.code, "%s: %.300s", e.Message, text)
 	}
-	e.ServerCode, e.NotSent, e.Hint = s.Code, m.refusal, m.hint
+	e.ServerCode, e.NotSent, e.Hint = s.Code, m.code != mail.Unavailable, m.hint
 	for _, v := range s.Values {
-		if milliseconds, err := strconv.Atoi(strings.TrimSpace(v.Value)); err == nil && v.Name == "BackOffMilliseconds" {
+		if v.Name == "BackOffMilliseconds" {
+			milliseconds, _ := strconv.Atoi(strings.TrimSpace(v.Value)) // Without a number, we choose the pause.
 			e.RetryAfter = time.Duration(milliseconds) * time.Millisecond
 		}
 	}
@@ -107,48 +114,67 @@ func hasCode(err error, codes ...string) bool {
 
 // isStale reports whether err says that a change key is out of date.
 func isStale(err error) bool {
-	return mail.CodeOf(err) == mail.Conflict && !hasCode(err, "ErrorFolderExists", "")
+	return hasCode(err, "ErrorStaleObject", "ErrorIrresolvableConflict", "ErrorChangeKeyRequiredForWriteOperations", "ErrorInvalidChangeKey")
+}
+
+// isFatal reports whether err is about the connection or the account, rather than one folder or message.
+func isFatal(err error) bool {
+	e := mail.AsError(err)
+	return e.Code == mail.Throttled || e.Code != mail.Incomplete && e.ServerCode == ""
+}
+
+// mayPass reports whether asking again later could give another answer, so that this one must not be remembered.
+func mayPass(err error) bool {
+	return err != nil && (isFatal(err) || mail.CodeOf(err) == mail.Unavailable)
+}
+
+// incomplete turns the failure of one part of a search into a warning that says what is missing.
+func incomplete(cause error, what string) error {
+	e := mail.AsError(cause)
+	e.Code, e.Message = mail.Incomplete, what+": "+e.Message
+	return e
 }
 
 // notSOAP explains a reply that did not come from EWS itself.
 func (b *backend) notSOAP(answer *http.Response) error {
-	const checkURL = "Check ews_url, which usually ends in /EWS/Exchange.asmx."
-	host, code := b.session.Host(), answer.StatusCode
-	var e *mail.Error
-	switch {
-	case code >= 300 && code < 400:
-		// The query is left out, because a login page's can hold tokens.
-		target, _, _ := strings.Cut(answer.Header.Get("Location"), "?")
-		e = mail.Errorf(mail.Unavailable, "%s redirected the request to %.200q, which looks like a login or error page", host, target).
-			WithHint("Redirects are not followed. %s If it is right, ask IT whether a gateway demands a web login.", checkURL)
-	case code == http.StatusNotFound || code == http.StatusMethodNotAllowed:
-		e = mail.Errorf(mail.Unavailable, "%s has no EWS endpoint at that URL (HTTP %d)", host, code).WithHint(checkURL)
-	case code == http.StatusForbidden:
-		e = mail.Errorf(mail.PermissionDenied, "%s forbids the request (HTTP 403)", host).
-			WithHint("Ask IT whether EWS is enabled for the mailbox, and whether its allow list admits the user agent m365mail.")
-	case code == http.StatusRequestEntityTooLarge:
-		e = mail.Errorf(mail.TooLarge, "%s takes no request of that size (HTTP 413)", host).WithHint("Send a link instead.")
-	case code == http.StatusTooManyRequests:
-		e = mail.Errorf(mail.Throttled, "%s is limiting requests (HTTP 429)", host).WithHint("Try again later.")
-	default:
-		page := "something"
-		if strings.Contains(answer.Header.Get("Content-Type"), "html") {
-			page = "an HTML page"
-		}
-		e = mail.Errorf(mail.Unavailable, "%s answered with %s that is not from EWS (HTTP %d)", host, page, code).WithHint(checkURL)
-		if code >= http.StatusInternalServerError {
-			e.Hint = "The server or its gateway is in trouble. Try again later."
-		}
-	}
-	if seconds, err := strconv.Atoi(answer.Header.Get("Retry-After")); err == nil && seconds > 0 {
-		e.RetryAfter = time.Duration(seconds) * time.Second
-	}
+	e := explainHTTP(b.session.Host(), answer)
+	e.RetryAfter = outlook.RetryAfter(answer.Header)
 	if cause := answer.Header.Get("X-CasErrorCode"); cause != "" {
-		e.Message += ": " + cause
+		e.Message += fmt.Sprintf(": %.80s", cause)
 	}
 	// A redirect proves nothing: Exchange also redirects to its error page after a failure of its own.
-	e.NotSent = code >= 400 && code < 500 && code != http.StatusRequestTimeout
+	e.NotSent = answer.StatusCode/100 == 4 && answer.StatusCode != http.StatusRequestTimeout
 	return e
+}
+
+func explainHTTP(host string, answer *http.Response) *mail.Error {
+	const checkURL = "Check ews_url, which usually ends in /EWS/Exchange.asmx."
+	code := answer.StatusCode
+	switch {
+	case code/100 == 3:
+		// The query is left out, because a login page's can hold tokens.
+		target, _, _ := strings.Cut(answer.Header.Get("Location"), "?")
+		return mail.Errorf(mail.Unavailable, "%s redirected the request to %.200q, which looks like a login or error page", host, target).
+			WithHint("Redirects are not followed. %s If it is right, ask IT whether a gateway demands a web login.", checkURL)
+	case code == http.StatusNotFound || code == http.StatusMethodNotAllowed:
+		return mail.Errorf(mail.Unavailable, "%s has no EWS endpoint at that URL (HTTP %d)", host, code).WithHint(checkURL)
+	case code == http.StatusForbidden:
+		return mail.Errorf(mail.PermissionDenied, "%s forbids the request (HTTP 403)", host).
+			WithHint("Ask IT whether EWS is enabled for the mailbox, and whether its allow list admits the user agent m365mail.")
+	case code == http.StatusRequestEntityTooLarge:
+		return mail.Errorf(mail.TooLarge, "%s takes no request of that size (HTTP 413)", host).WithHint("Send a link instead.")
+	case code == http.StatusTooManyRequests:
+		return mail.Errorf(mail.Throttled, "%s is limiting requests (HTTP 429)", host).WithHint("Try again later.")
+	}
+	page := "something"
+	if strings.Contains(answer.Header.Get("Content-Type"), "html") {
+		page = "an HTML page"
+	}
+	e := mail.Errorf(mail.Unavailable, "%s answered with %s that is not from EWS (HTTP %d)", host, page, code)
+	if code >= http.StatusInternalServerError {
+		return e.WithHint("The server or its gateway is in trouble. Try again later.")
+	}
+	return e.WithHint(checkURL)
 }
 
 // cutOff explains a reply that ended early.

@@ -6,15 +6,17 @@ import (
 	"time"
 
 	"github.com/m365mail/m365mail/internal/mail"
+	"github.com/m365mail/m365mail/internal/outlook"
 	"github.com/m365mail/m365mail/internal/when"
 )
 
 var _ mail.Calendar = (*backend)(nil)
 
 const (
-	day = 24 * time.Hour
 	// maxViewSpan stays under the two years that a CalendarView may cover.
 	maxViewSpan = 700 * day
+	// eventBatch is how many events are read in one request.
+	eventBatch = 100
 )
 
 type calendarView struct {
@@ -58,27 +60,23 @@ func eventShape(more ...property) itemShape {
 
 func (b *backend) Events(ctx context.Context, since, before time.Time) ([]mail.Event, error) {
 	// An all-day event lies where its own zone puts it, which can be a day away from the caller's.
-	listed, err := b.listEvents(ctx, since.Add(-day), before.Add(day))
+	refs, err := b.listEvents(ctx, since.Add(-day), before.Add(day))
+	if err != nil {
+		return nil, err
+	}
+	found, err := outlook.Existing(b.getItems(ctx, refs, eventShape(), eventBatch))
 	if err != nil {
 		return nil, err
 	}
 	var events []mail.Event
-	for _, got := range b.getItems(ctx, listed, eventShape(), writeBatch) {
-		if mail.CodeOf(got.Err) == mail.NotFound {
-			continue
-		} else if got.Err != nil {
-			return nil, got.Err
-		}
-		e, err := b.event(ctx, got.Value, since.Location())
+	for _, i := range found {
+		e, err := b.event(ctx, i, since.Location())
 		if err != nil {
 			return nil, err
 		}
-		if e.Start.Before(before) && (e.End.After(since) || e.Start.Equal(since)) {
-			events = append(events, e)
-		}
+		events = append(events, e)
 	}
-	slices.SortStableFunc(events, func(a, b mail.Event) int { return a.Start.Compare(b.Start) })
-	return events, nil
+	return outlook.EventsIn(events, since, before), nil
 }
 
 // listEvents halves a period that is too long or too full, because a CalendarView has no paging.
@@ -93,11 +91,7 @@ func (b *backend) listEvents(ctx context.Context, since, before time.Time) ([]ma
 			return nil, err
 		}
 		if err == nil && r.RootFolder.Last {
-			var refs []mail.Ref
-			for _, i := range r.RootFolder.Items.List {
-				refs = append(refs, mail.Ref(i.ID.ID))
-			}
-			return refs, nil
+			return r.RootFolder.Items.refs(), nil
 		}
 		if span < time.Hour {
 			return nil, mail.Errorf(mail.TooLarge, "the calendar has more than %d events around %s", maxPage, formatTime(since))
@@ -141,7 +135,8 @@ func (b *backend) event(ctx context.Context, i *item, zone *time.Location) (mail
 		address := book.address(ctx, a.Mailbox)
 		// Outlook lists the organiser among the attendees.
 		if address.Email == "" || !address.Is(e.Organizer.Email) {
-			e.Attendees = append(e.Attendees, mail.Attendee{Address: address, Optional: n >= len(i.Required), Response: responseOf(a.ResponseType)})
+			optional := n >= len(i.Required)
+			e.Attendees = append(e.Attendees, mail.Attendee{Address: address, Optional: optional, Response: responseOf(a.ResponseType)})
 		}
 	}
 	return e, book.err
@@ -178,10 +173,10 @@ func (b *backend) InvitedTo(ctx context.Context, invitation mail.Ref) (mail.Ref,
 	switch {
 	case err != nil:
 		return "", err
-	case kindOf(i.Class) != mail.KindInvitation:
-		return "", mail.Errorf(mail.InvalidArgument, "the message is not an invitation")
+	case outlook.KindOf(i.Class) != mail.KindInvitation:
+		return "", outlook.ErrNotInvitation
 	case i.Event.ID == "":
-		return "", mail.Errorf(mail.NotFound, "the invitation's event is not in the calendar").WithHint("It may have been declined or cancelled.")
+		return "", outlook.ErrEventGone
 	}
 	return mail.Ref(i.Event.ID), nil
 }

@@ -1,6 +1,9 @@
 // Package ews reaches a mailbox on Exchange 2016, 2019 or Subscription Edition through Exchange Web Services.
 //
 // [Discover] finds a mailbox's endpoint, and [New] opens it.
+//
+// Each operation has a file of its name, which also holds its requests. They all go through call.go or batch.go,
+// where retry.go decides what may be repeated. Connections and authentication are in internal/session.
 package ews
 
 import (
@@ -8,6 +11,7 @@ import (
 	"net/http"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"unicode"
 
 	"github.com/m365mail/m365mail/ews/internal/session"
@@ -38,8 +42,9 @@ type backend struct {
 	mailbox string
 	own     bool
 
-	mu        sync.Mutex
-	wellKnown *wellKnownFolders
+	wellKnown atomic.Pointer[wellKnownFolders]
+
+	mu sync.Mutex
 	// smtpAddresses maps a legacy DN, in lower case, to its address, or to "" if the directory has none.
 	smtpAddresses map[string]string
 }

@@ -1,22 +1,14 @@
 package ews
 
 import (
-	"cmp"
 	"context"
 	"encoding/xml"
-	"slices"
 
 	"github.com/m365mail/m365mail/internal/mail"
 )
 
-const (
-	// previewSize leaves room for the style sheets that come before the first word of much HTML mail.
-	previewSize = 48 << 10
-	// idBatch is how many items a request names when little comes back for each.
-	idBatch = 250
-	// maxThread is the most messages that are read of one conversation.
-	maxThread = 1000
-)
+// previewSize leaves room for the style sheets that come before the first word of much HTML mail.
+const previewSize = 48 << 10
 
 type getItem struct {
 	XMLName xml.Name  `xml:"m:GetItem"`
@@ -24,12 +16,15 @@ type getItem struct {
 	IDs     []id      `xml:"m:ItemIds>t:ItemId"`
 }
 
-type getConversationItems struct {
-	XMLName      xml.Name  `xml:"m:GetConversationItems"`
-	Shape        itemShape `xml:"m:ItemShape"`
-	Max          int       `xml:"m:MaxItemsToReturn"`
-	Order        string    `xml:"m:SortOrder"`
-	Conversation id        `xml:"m:Conversations>t:Conversation>t:ConversationId"`
+func (b *backend) Fetch(ctx context.Context, refs []mail.Ref, detail mail.Detail) []mail.Result[mail.Message] {
+	results := make([]mail.Result[mail.Message], len(refs))
+	for i, got := range b.getItems(ctx, refs, messageShape(detail), fetchBatch(detail)) {
+		results[i].Err = got.Err
+		if got.Err == nil {
+			results[i].Value, results[i].Err = b.message(ctx, got.Value, detail)
+		}
+	}
+	return results
 }
 
 func messageShape(detail mail.Detail) itemShape {
@@ -69,16 +64,7 @@ func fetchBatch(detail mail.Detail) int {
 	return 100
 }
 
-func (b *backend) Fetch(ctx context.Context, refs []mail.Ref, detail mail.Detail) []mail.Result[mail.Message] {
-	results := make([]mail.Result[mail.Message], len(refs))
-	for i, got := range b.getItems(ctx, refs, messageShape(detail), fetchBatch(detail)) {
-		if results[i].Err = got.Err; got.Err == nil {
-			results[i].Value, results[i].Err = b.message(ctx, got.Value, detail)
-		}
-	}
-	return results
-}
-
+// message converts an item, asking the directory for any address that it lacks.
 func (b *backend) message(ctx context.Context, i *item, detail mail.Detail) (mail.Message, error) {
 	m := i.message(detail)
 	from := i.From
@@ -118,42 +104,10 @@ func firstItem(r response, err error) (*item, error) {
 	return &r.Items.List[0], nil
 }
 
-// fetchExisting leaves out the messages that have gone since they were listed.
-func (b *backend) fetchExisting(ctx context.Context, refs []mail.Ref, detail mail.Detail) ([]mail.Message, error) {
-	var messages []mail.Message
-	for _, got := range b.Fetch(ctx, refs, detail) {
-		if got.Err == nil {
-			messages = append(messages, got.Value)
-		} else if mail.CodeOf(got.Err) != mail.NotFound {
-			return nil, got.Err
-		}
-	}
-	return messages, nil
-}
-
-func (b *backend) Thread(ctx context.Context, m mail.Message, folders []mail.Folder, detail mail.Detail) ([]mail.Message, error) {
-	refs := []mail.Ref{m.Ref}
-	if m.ThreadID == "" {
-		return b.fetchExisting(ctx, refs, detail)
-	}
-	// Only ids are taken from this operation, which shortens bodies to what it thinks is new.
-	r, err := b.call(ctx, reads, getConversationItems{
-		Shape: shapeOf(field("item:ParentFolderId")), Max: maxThread, Order: "DateOrderDescending", Conversation: id{ID: m.ThreadID},
-	})
+func refOf(r response, err error) (mail.Ref, error) {
+	i, err := firstItem(r, err)
 	if err != nil {
-		return nil, err
+		return "", err
 	}
-	for _, node := range r.Nodes {
-		for _, i := range node.Items.List {
-			wanted := slices.ContainsFunc(folders, func(f mail.Folder) bool { return string(f.ID) == i.Folder.ID })
-			if ref := mail.Ref(i.ID.ID); wanted && ref != m.Ref {
-				refs = append(refs, ref)
-			}
-		}
-	}
-	messages, err := b.fetchExisting(ctx, refs, detail)
-	if len(r.Nodes) >= maxThread {
-		err = cmp.Or[error](err, mail.Errorf(mail.Incomplete, "only the newest %d messages of the conversation were read", maxThread))
-	}
-	return messages, err
+	return mail.Ref(i.ID.ID), nil
 }

@@ -1,12 +1,13 @@
 package ews
 
 import (
+	"cmp"
 	"context"
 	"encoding/xml"
-	"slices"
 	"time"
 
 	"github.com/m365mail/m365mail/internal/mail"
+	"github.com/m365mail/m365mail/internal/outlook"
 	"github.com/m365mail/m365mail/internal/when"
 )
 
@@ -29,22 +30,22 @@ type invitees struct {
 	List []recipients `xml:"t:Attendee"`
 }
 
-// inviteesOf gives the required or the optional attendees, and nil for none.
-func inviteesOf(e mail.Event, optional bool) *invitees {
-	var list []recipients
+// inviteesOf gives nil for a kind of attendee that the event has none of, because the schema allows no empty list.
+func inviteesOf(e mail.Event) (required, optional *invitees) {
 	for _, a := range e.Attendees {
-		if a.Optional == optional {
-			list = append(list, *recipientsOf(a.Address))
+		if a.Optional {
+			optional = optional.with(a.Address)
+		} else {
+			required = required.with(a.Address)
 		}
 	}
-	if list == nil {
-		return nil
-	}
-	return &invitees{list}
+	return required, optional
 }
 
-func sameAttendees(a, b mail.Event) bool {
-	return slices.EqualFunc(a.Attendees, b.Attendees, func(x, y mail.Attendee) bool { return x.Is(y.Email) && x.Optional == y.Optional })
+func (list *invitees) with(a mail.Address) *invitees {
+	list = cmp.Or(list, &invitees{})
+	list.List = append(list.List, *recipientsOf(a))
+	return list
 }
 
 // schedule names the zone, because Exchange snaps an all-day event to midnight there, and invitations show it.
@@ -66,10 +67,8 @@ func (b *backend) CreateEvent(ctx context.Context, e mail.Event) (mail.Ref, erro
 	if e.Online {
 		return "", errNoTeams
 	}
-	event := &eventFields{
-		Subject: &e.Subject, Body: bodyOf(e.Body), AllDay: &e.AllDay, Location: &e.Location,
-		Required: inviteesOf(e, false), Optional: inviteesOf(e, true),
-	}
+	event := &eventFields{Subject: &e.Subject, Body: bodyOf(e.Body), AllDay: &e.AllDay, Location: &e.Location}
+	event.Required, event.Optional = inviteesOf(e)
 	event.Start, event.End, event.StartZone = schedule(e)
 	event.EndZone = event.StartZone
 	if e.Key != "" {
@@ -87,28 +86,7 @@ func (b *backend) UpdateEvent(ctx context.Context, old, e mail.Event) error {
 	if e.Online && !old.Online {
 		return errNoTeams
 	}
-	var u updates
-	set := func(uri string, value eventFields) {
-		u.Set = append(u.Set, setField{Property: field(uri), Event: &value})
-	}
-	if e.Subject != old.Subject {
-		set("item:Subject", eventFields{Subject: &e.Subject})
-	}
-	if e.Body != old.Body {
-		set("item:Body", eventFields{Body: bodyOf(e.Body)})
-	}
-	if e.Location != old.Location {
-		set("calendar:Location", eventFields{Location: &e.Location})
-	}
-	if !e.Start.Equal(old.Start) || !e.End.Equal(old.End) || e.AllDay != old.AllDay {
-		// A new zone shifts the times that are there, so the zones come first.
-		start, end, zone := schedule(e)
-		set("calendar:StartTimeZone", eventFields{StartZone: zone})
-		set("calendar:EndTimeZone", eventFields{EndZone: zone})
-		set("calendar:Start", eventFields{Start: start})
-		set("calendar:End", eventFields{End: end})
-		set("calendar:IsAllDayEvent", eventFields{AllDay: &e.AllDay})
-	}
+	u := changedDetails(old, e)
 	invitations := "SendToAllAndSaveCopy"
 	switch {
 	case len(old.Attendees)+len(e.Attendees) == 0:
@@ -116,32 +94,65 @@ func (b *backend) UpdateEvent(ctx context.Context, old, e mail.Event) error {
 	case u.isEmpty():
 		invitations = "SendToChangedAndSaveCopy"
 	}
-	if !sameAttendees(old, e) {
-		replace := func(uri string, optional bool, value eventFields) {
-			if inviteesOf(e, optional) != nil {
-				set(uri, value)
-			} else if inviteesOf(old, optional) != nil {
-				u.remove(field(uri))
-			}
-		}
-		replace("calendar:RequiredAttendees", false, eventFields{Required: inviteesOf(e, false)})
-		replace("calendar:OptionalAttendees", true, eventFields{Optional: inviteesOf(e, true)})
+	if !outlook.SameAttendees(old, e) {
+		u.replaceAttendees(old, e)
 	}
 	if u.isEmpty() {
 		return nil
 	}
 	_, err := b.withCurrentKey(ctx, sends, old.Ref, func(event id) any {
-		return updateItem{Conflicts: "AlwaysOverwrite", Invitations: invitations, NoReceipts: true, Changes: []itemChange{{ID: event, Updates: u}}}
+		changes := []itemChange{{ID: event, Updates: u}}
+		return updateItem{Conflicts: "AlwaysOverwrite", Invitations: invitations, NoReceipts: true, Changes: changes}
 	})
 	return err
 }
 
+// changedDetails gives what differs between two versions of an event, but for the attendees.
+func changedDetails(old, e mail.Event) (u updates) {
+	if e.Subject != old.Subject {
+		u.setEvent("item:Subject", eventFields{Subject: &e.Subject})
+	}
+	if e.Body != old.Body {
+		u.setEvent("item:Body", eventFields{Body: bodyOf(e.Body)})
+	}
+	if e.Location != old.Location {
+		u.setEvent("calendar:Location", eventFields{Location: &e.Location})
+	}
+	if !outlook.SameTimes(old, e) {
+		// A new zone shifts the times that are there, so the zones come first.
+		start, end, zone := schedule(e)
+		u.setEvent("calendar:StartTimeZone", eventFields{StartZone: zone})
+		u.setEvent("calendar:EndTimeZone", eventFields{EndZone: zone})
+		u.setEvent("calendar:Start", eventFields{Start: start})
+		u.setEvent("calendar:End", eventFields{End: end})
+		u.setEvent("calendar:IsAllDayEvent", eventFields{AllDay: &e.AllDay})
+	}
+	return u
+}
+
+func (u *updates) replaceAttendees(old, e mail.Event) {
+	oldRequired, oldOptional := inviteesOf(old)
+	required, optional := inviteesOf(e)
+	if required != nil {
+		u.setEvent("calendar:RequiredAttendees", eventFields{Required: required})
+	} else if oldRequired != nil {
+		u.remove(field("calendar:RequiredAttendees"))
+	}
+	if optional != nil {
+		u.setEvent("calendar:OptionalAttendees", eventFields{Optional: optional})
+	} else if oldOptional != nil {
+		u.remove(field("calendar:OptionalAttendees"))
+	}
+}
+
+var responseElements = map[mail.Response]string{
+	mail.Accept: "t:AcceptItem", mail.Tentative: "t:TentativelyAcceptItem", mail.Decline: "t:DeclineItem",
+}
+
 func (b *backend) Respond(ctx context.Context, ref mail.Ref, response mail.Response, comment string) error {
-	name, known := map[mail.Response]string{
-		mail.Accept: "t:AcceptItem", mail.Tentative: "t:TentativelyAcceptItem", mail.Decline: "t:DeclineItem",
-	}[response]
+	name, known := responseElements[response]
 	if !known {
-		return mail.Unsent(mail.Errorf(mail.InvalidArgument, "%q is not an answer to an invitation", response))
+		return outlook.UnknownResponse(response)
 	}
 	return b.sendAbout(ctx, ref, responseObject{XMLName: xml.Name{Local: name}, Body: commentOf(comment)})
 }
@@ -156,7 +167,9 @@ func (b *backend) CancelEvent(ctx context.Context, ref mail.Ref, comment string)
 	case len(e.Attendees) > 0:
 		return b.sendAbout(ctx, ref, responseObject{XMLName: xml.Name{Local: "t:CancelCalendarItem"}, NewBody: commentOf(comment)})
 	}
-	_, err = b.call(ctx, sends, deleteItem{Type: "MoveToDeletedItems", Cancellations: "SendToAllAndSaveCopy", NoReceipts: true, ID: id{ID: string(ref)}})
+	_, err = b.call(ctx, sends, deleteItem{
+		Type: "MoveToDeletedItems", Cancellations: "SendToAllAndSaveCopy", NoReceipts: true, ID: id{ID: string(ref)},
+	})
 	return err
 }
 
@@ -167,6 +180,7 @@ func commentOf(text string) *body {
 	return &body{"Text", text}
 }
 
+// sendAbout sends a response to an event, or its cancellation.
 func (b *backend) sendAbout(ctx context.Context, ref mail.Ref, message responseObject) error {
 	_, err := b.withCurrentKey(ctx, sends, ref, func(event id) any {
 		request := createItem{Disposition: "SendAndSaveCopy", Folder: new(b.distinguished("sentitems"))}

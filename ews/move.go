@@ -16,14 +16,14 @@ type moveItem struct {
 }
 
 func (b *backend) Move(ctx context.Context, refs []mail.Ref, to mail.FolderID) []mail.Result[mail.Ref] {
-	return b.file(ctx, "m:MoveItem", refs, to)
+	return b.moveOrCopy(ctx, "m:MoveItem", refs, to)
 }
 
 func (b *backend) Copy(ctx context.Context, refs []mail.Ref, to mail.FolderID) []mail.Result[mail.Ref] {
-	return b.file(ctx, "m:CopyItem", refs, to)
+	return b.moveOrCopy(ctx, "m:CopyItem", refs, to)
 }
 
-func (b *backend) file(ctx context.Context, operation string, refs []mail.Ref, to mail.FolderID) []mail.Result[mail.Ref] {
+func (b *backend) moveOrCopy(ctx context.Context, operation string, refs []mail.Ref, to mail.FolderID) []mail.Result[mail.Ref] {
 	results := make([]mail.Result[mail.Ref], len(refs))
 	for i, r := range batch(ctx, b, writes, writeBatch, ids(refs), func(part []id) any {
 		return moveItem{XMLName: xml.Name{Local: operation}, To: b.folder(to), IDs: part, NewIDs: true}
@@ -31,12 +31,4 @@ func (b *backend) file(ctx context.Context, operation string, refs []mail.Ref, t
 		results[i].Value, results[i].Err = refOf(r.Value, r.Err)
 	}
 	return results
-}
-
-func refOf(r response, err error) (mail.Ref, error) {
-	i, err := firstItem(r, err)
-	if err != nil {
-		return "", err
-	}
-	return mail.Ref(i.ID.ID), nil
 }

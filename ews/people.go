@@ -12,24 +12,6 @@ import (
 
 var _ mail.Directory = (*backend)(nil)
 
-// mailbox is a person in a reply.
-type mailbox struct {
-	Name    string
-	Email   string `xml:"EmailAddress"`
-	Routing string `xml:"RoutingType"`
-}
-
-// isLegacy reports whether Email is a directory name, such as /O=CONTOSO/OU=…/CN=SAM, and no address.
-func (m mailbox) isLegacy() bool {
-	return m.Email != "" && (m.Routing == "EX" || strings.HasPrefix(strings.ToLower(m.Email), "/o="))
-}
-
-// recipient is a person in a request.
-type recipient struct {
-	Name  string `xml:"t:Name,omitempty"`
-	Email string `xml:"t:EmailAddress,omitempty"`
-}
-
 type resolveNames struct {
 	XMLName xml.Name `xml:"m:ResolveNames"`
 	Full    bool     `xml:"ReturnFullContactData,attr"`
@@ -44,6 +26,8 @@ type resolution struct {
 		Addresses                         []string `xml:"EmailAddresses>Entry"`
 	}
 }
+
+func (r resolution) name() string { return cmp.Or(r.Contact.DisplayName, r.Mailbox.Name) }
 
 // addresses gives the primary address and then any aliases.
 func (r resolution) addresses() []string {
@@ -84,8 +68,7 @@ func (b *backend) Identity(ctx context.Context) (mail.Identity, error) {
 	}
 	for _, r := range found {
 		if addresses := r.addresses(); containsFold(addresses, b.mailbox) {
-			name := cmp.Or(r.Contact.DisplayName, r.Mailbox.Name)
-			return mail.Identity{Address: mail.Address{Name: name, Email: addresses[0]}, Aliases: addresses[1:]}, nil
+			return mail.Identity{Address: mail.Address{Name: r.name(), Email: addresses[0]}, Aliases: addresses[1:]}, nil
 		}
 	}
 	return mail.Identity{Address: mail.Address{Email: b.mailbox}}, nil
@@ -108,59 +91,10 @@ func (b *backend) FindPeople(ctx context.Context, name string) ([]mail.Person, e
 				continue
 			}
 			people = append(people, mail.Person{
-				Address: mail.Address{Name: cmp.Or(r.Contact.DisplayName, r.Mailbox.Name), Email: addresses[0]},
+				Address: mail.Address{Name: r.name(), Email: addresses[0]},
 				Title:   r.Contact.JobTitle, Department: r.Contact.Department,
 			})
 		}
 	}
 	return people, nil
-}
-
-// addressBook turns mailboxes into addresses, and keeps the first error.
-type addressBook struct {
-	backend *backend
-	err     error
-}
-
-func (book *addressBook) addresses(ctx context.Context, list []mailbox) []mail.Address {
-	var addresses []mail.Address
-	for _, m := range list {
-		addresses = append(addresses, book.address(ctx, m))
-	}
-	return addresses
-}
-
-func (book *addressBook) address(ctx context.Context, m mailbox) mail.Address {
-	address := mail.Address{Name: m.Name}
-	switch {
-	case !m.isLegacy() && strings.Contains(m.Email, "@"):
-		address.Email = m.Email
-	case !m.isLegacy():
-		address.Name = cmp.Or(m.Name, m.Email)
-	case book.err == nil:
-		address.Email, book.err = book.backend.smtpAddress(ctx, m.Email)
-	}
-	return address
-}
-
-// smtpAddress gives "" for someone who has left the directory.
-func (b *backend) smtpAddress(ctx context.Context, legacyDN string) (string, error) {
-	key := strings.ToLower(legacyDN)
-	b.mu.Lock()
-	address, known := b.smtpAddresses[key]
-	b.mu.Unlock()
-	if known {
-		return address, nil
-	}
-	found, err := b.resolve(ctx, inDirectory, legacyDN)
-	if err != nil && (isFatal(err) || mail.CodeOf(err) == mail.Unavailable) {
-		return "", err
-	}
-	if len(found) == 1 && len(found[0].addresses()) > 0 {
-		address = found[0].addresses()[0]
-	}
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.smtpAddresses[key] = address
-	return address, nil
 }

@@ -4,7 +4,6 @@ import (
 	"encoding/xml"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/m365mail/m365mail/internal/mail"
 )
@@ -36,15 +35,8 @@ var (
 	markerFingerprint = property{Set: mail.MarkerPropertySet, Name: mail.MarkerFingerprintProperty, Type: "String"}
 )
 
-// Values of lastVerbExecuted, iconIndex and flagStatus.
-const (
-	verbReply     = "102"
-	verbReplyAll  = "103"
-	verbForward   = "104"
-	iconReplied   = "261"
-	iconForwarded = "262"
-	followUp      = "2"
-)
+// followUp is the flagStatus of a flagged message.
+const followUp = "2"
 
 func field(uri string) property { return property{URI: uri} }
 
@@ -98,6 +90,7 @@ func (values extendedValues) get(p property) string {
 
 const idOnly = "IdOnly"
 
+// itemShape says which parts of each item a reply is to have.
 type itemShape struct {
 	Base       string      `xml:"t:BaseShape"`
 	MIME       bool        `xml:"t:IncludeMimeContent,omitempty"`
@@ -108,45 +101,10 @@ type itemShape struct {
 
 type properties struct{ List []property }
 
+// shapeOf asks for each item's id and change key, and for these properties.
 func shapeOf(list ...property) itemShape {
 	if len(list) == 0 {
 		return itemShape{Base: idOnly}
 	}
 	return itemShape{Base: idOnly, Properties: &properties{list}}
 }
-
-// id is the id of an item, folder or attachment. The change key names one version of it.
-type id struct {
-	ID        string `xml:"Id,attr"`
-	ChangeKey string `xml:"ChangeKey,attr,omitempty"`
-}
-
-func ids[T ~string](refs []T) []id {
-	list := make([]id, len(refs))
-	for i, ref := range refs {
-		list[i].ID = string(ref)
-	}
-	return list
-}
-
-// dateTime is an xs:dateTime in a reply. Mail can carry any date, so one that cannot be read is zero.
-type dateTime struct{ time.Time }
-
-func (d *dateTime) UnmarshalText(text []byte) error {
-	d.Time = parseTime(string(text))
-	return nil
-}
-
-// parseTime takes a time with no offset to be in UTC, as the server does.
-func parseTime(text string) time.Time {
-	text = strings.TrimSpace(text)
-	t, err := time.Parse(time.RFC3339, text)
-	if err != nil {
-		t, _ = time.Parse(wallClock, text)
-	}
-	return t
-}
-
-const wallClock = "2006-01-02T15:04:05"
-
-func formatTime(t time.Time) string { return t.UTC().Format(time.RFC3339) }

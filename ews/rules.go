@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/m365mail/m365mail/internal/mail"
+	"github.com/m365mail/m365mail/internal/outlook"
 )
 
 type getInboxRules struct {
@@ -49,105 +50,55 @@ func (b *backend) rules(ctx context.Context) ([]mail.Rule, error) {
 		return nil, err
 	}
 	slices.SortStableFunc(reply.Rules, func(a, b rule) int { return cmp.Compare(a.Priority, b.Priority) })
-	book := addressBook{backend: b}
-	describe := func(prefix string, parts []rulePart) (phrases []string) {
-		for _, part := range parts {
-			if strings.TrimSpace(part.Value) != "false" {
-				phrases = append(phrases, prefix+part.phrase(book.addresses(ctx, part.People)))
-			}
-		}
-		return phrases
-	}
+	book := &addressBook{backend: b}
 	var rules []mail.Rule
 	for _, r := range reply.Rules {
-		converted := mail.Rule{
-			Name: r.DisplayName, Enabled: r.IsEnabled, Actions: describe("", r.Actions.List),
-			Conditions: append(describe("", r.Conditions.List), describe("except if ", r.Exceptions.List)...),
-		}
-		if r.IsNotSupported {
-			converted.Actions = append(converted.Actions, "more that only Outlook can show")
-		}
-		for _, action := range r.Actions.List {
-			converted.ForwardsTo = append(converted.ForwardsTo, book.addresses(ctx, action.People)...)
-			if action.XMLName.Local == "MoveToFolder" {
-				converted.MoveTo = mail.FolderID(action.Folder.ID)
-			}
-		}
-		rules = append(rules, converted)
+		rules = append(rules, r.rule(ctx, book))
 	}
 	return rules, book.err
 }
 
-func (p rulePart) phrase(people []mail.Address) string {
+func (r rule) rule(ctx context.Context, book *addressBook) mail.Rule {
+	describe := func(parts []rulePart) (phrases []string) {
+		for _, part := range parts {
+			phrases = append(phrases, part.phrases(book.addresses(ctx, part.People))...)
+		}
+		return phrases
+	}
+	converted := mail.Rule{
+		Name: r.DisplayName, Enabled: r.IsEnabled, Actions: describe(r.Actions.List),
+		Conditions: outlook.RuleConditions(describe(r.Conditions.List), describe(r.Exceptions.List)),
+	}
+	if r.IsNotSupported {
+		converted.Actions = append(converted.Actions, "more that only Outlook can show")
+	}
+	for _, action := range r.Actions.List {
+		converted.ForwardsTo = append(converted.ForwardsTo, book.addresses(ctx, action.People)...)
+		if action.XMLName.Local == "MoveToFolder" {
+			converted.MoveTo = mail.FolderID(action.Folder.ID)
+		}
+	}
+	return converted
+}
+
+// phrases gives none for a part that is switched off, one for each bound of a range, and otherwise one.
+func (p rulePart) phrases(people []mail.Address) []string {
+	var bounds []string
+	for _, bound := range p.Bounds {
+		if value := strings.TrimSpace(bound.Value); value != "" {
+			bounds = append(bounds, outlook.RulePhrase(bound.XMLName.Local, value))
+		}
+	}
+	value := strings.TrimSpace(p.Value)
+	if value == "false" || len(bounds) > 0 {
+		return bounds
+	}
 	values := slices.Clone(p.Strings)
-	if value := strings.TrimSpace(p.Value); value != "" && value != "true" {
+	if value != "" && value != "true" {
 		values = append(values, strings.ToLower(value))
 	}
 	for _, person := range people {
 		values = append(values, cmp.Or(person.Email, person.Name))
 	}
-	for _, bound := range p.Bounds {
-		if bound.Value != "" {
-			values = append(values, wording(bound.XMLName.Local)+" "+bound.Value)
-		}
-	}
-	return strings.TrimSpace(wording(p.XMLName.Local) + " " + strings.Join(values, ", "))
-}
-
-// wording gives the words for an element. One that a later Exchange adds keeps its own name.
-func wording(element string) string {
-	return cmp.Or(map[string]string{
-		"Categories":                   "category is",
-		"ContainsBodyStrings":          "body contains",
-		"ContainsHeaderStrings":        "header contains",
-		"ContainsRecipientStrings":     "recipient contains",
-		"ContainsSenderStrings":        "sender contains",
-		"ContainsSubjectOrBodyStrings": "subject or body contains",
-		"ContainsSubjectStrings":       "subject contains",
-		"FlaggedForAction":             "flagged for",
-		"FromAddresses":                "from",
-		"FromConnectedAccounts":        "through the account",
-		"HasAttachments":               "has attachments",
-		"Importance":                   "importance is",
-		"IsApprovalRequest":            "is an approval request",
-		"IsAutomaticForward":           "is an automatic forward",
-		"IsAutomaticReply":             "is an automatic reply",
-		"IsEncrypted":                  "is encrypted",
-		"IsMeetingRequest":             "is an invitation",
-		"IsMeetingResponse":            "is a meeting response",
-		"IsNDR":                        "is a bounce",
-		"IsPermissionControlled":       "is rights-protected",
-		"IsReadReceipt":                "is a read receipt",
-		"IsSigned":                     "is signed",
-		"IsVoicemail":                  "is a voicemail",
-		"ItemClasses":                  "form is",
-		"MessageClassifications":       "classified as",
-		"NotSentToMe":                  "not sent to me",
-		"SentCcMe":                     "copied to me",
-		"SentOnlyToMe":                 "sent only to me",
-		"SentToAddresses":              "sent to",
-		"SentToMe":                     "sent to me",
-		"SentToOrCcMe":                 "sent or copied to me",
-		"Sensitivity":                  "sensitivity is",
-		"WithinDateRange":              "received",
-		"StartDateTime":                "after",
-		"EndDateTime":                  "before",
-		"WithinSizeRange":              "size in KB",
-		"MinimumSize":                  "at least",
-		"MaximumSize":                  "at most",
-
-		"AssignCategories":                "add the category",
-		"CopyToFolder":                    "copy to a folder",
-		"Delete":                          "delete",
-		"ForwardAsAttachmentToRecipients": "forward as an attachment to",
-		"ForwardToRecipients":             "forward to",
-		"MarkAsRead":                      "mark as read",
-		"MarkImportance":                  "set importance to",
-		"MoveToFolder":                    "move to a folder",
-		"PermanentDelete":                 "delete for good",
-		"RedirectToRecipients":            "redirect to",
-		"SendSMSAlertToRecipients":        "send a text message to",
-		"ServerReplyWithMessage":          "reply with a saved message",
-		"StopProcessingRules":             "run no more rules",
-	}[element], element)
+	return []string{outlook.RulePhrase(p.XMLName.Local, values...)}
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/m365mail/m365mail/internal/mail"
+	"github.com/m365mail/m365mail/internal/outlook"
 )
 
 var _ mail.Settings = (*backend)(nil)
@@ -69,10 +70,13 @@ func (b *backend) ReadSettings(ctx context.Context) (mail.MailboxSettings, error
 		{"inbox rules", func() (err error) { s.Rules, err = b.rules(ctx); return err }},
 	}
 	for _, part := range parts {
-		if err := part.read(); err != nil {
-			if s.Problems = append(s.Problems, part.name+" could not be read: "+err.Error()); isFatal(err) || len(s.Problems) == len(parts) {
-				return mail.MailboxSettings{}, err
-			}
+		err := part.read()
+		if err == nil {
+			continue
+		}
+		s.Problems = append(s.Problems, outlook.SettingsProblem(part.name, err))
+		if isFatal(err) || len(s.Problems) == len(parts) {
+			return mail.MailboxSettings{}, err
 		}
 	}
 	return s, nil
@@ -131,7 +135,8 @@ func (b *backend) categories(ctx context.Context) ([]string, error) {
 	r, err := b.call(ctx, reads, request)
 	if hasCode(err, "ErrorItemNotFound") || err == nil && r.Configuration == "" {
 		return nil, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	var list struct {

@@ -3,8 +3,6 @@ package ews
 import (
 	"bytes"
 	"encoding/xml"
-	"strconv"
-	"unicode/utf8"
 
 	"github.com/m365mail/m365mail/internal/mail"
 )
@@ -88,39 +86,29 @@ type view struct {
 	Folders folders
 }
 
-// legalXML drops the characters that Exchange copies from mail into its replies although XML forbids them,
-// such as &#x0; (OfficeDev/ews-java-api#156). One of them would make a whole listing unreadable.
-func legalXML(reply []byte) []byte {
-	if !utf8.Valid(reply) {
-		reply = bytes.ToValidUTF8(reply, []byte("\uFFFD"))
-	}
-	legal := reply[:0]
-	for len(reply) > 0 {
-		r, size := nextCharacter(reply)
-		if r >= ' ' && r <= utf8.MaxRune && r != 0xFFFE && r != 0xFFFF || r == '\t' || r == '\n' || r == '\r' {
-			legal = append(legal, reply[:size]...)
-		}
-		reply = reply[size:]
-	}
-	return legal
+// id is the id of an item, folder or attachment. The change key names one version of it.
+type id struct {
+	ID        string `xml:"Id,attr"`
+	ChangeKey string `xml:"ChangeKey,attr,omitempty"`
 }
 
-// longestReference is the length of &#x0010FFFF;.
-const longestReference = 12
+func ids[T ~string](refs []T) []id {
+	list := make([]id, len(refs))
+	for i, ref := range refs {
+		list[i].ID = string(ref)
+	}
+	return list
+}
 
-// nextCharacter decodes one character of XML text, which may be written as a numeric reference.
-func nextCharacter(text []byte) (r rune, size int) {
-	if text[0] != '&' || !bytes.HasPrefix(text, []byte("&#")) {
-		return utf8.DecodeRune(text)
-	}
-	digits, _, closed := bytes.Cut(text[2:min(len(text), longestReference)], []byte(";"))
-	size, base := len("&#;")+len(digits), 10
-	if hex, ok := bytes.CutPrefix(digits, []byte("x")); ok {
-		digits, base = hex, 16
-	}
-	number, err := strconv.ParseUint(string(digits), base, 31)
-	if !closed || err != nil {
-		return '&', 1
-	}
-	return rune(number), size
+// maxPage is the most entries that a listing gives at once.
+const maxPage = 1000
+
+type pageView struct {
+	Max       int    `xml:"MaxEntriesReturned,attr"`
+	Offset    int    `xml:"Offset,attr"`
+	BasePoint string `xml:"BasePoint,attr"`
+}
+
+func page(offset, size int) *pageView {
+	return &pageView{Max: size, Offset: offset, BasePoint: "Beginning"}
 }

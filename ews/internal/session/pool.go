@@ -103,6 +103,7 @@ func (l *lease) Close() error {
 
 // drain reads a reply that is of no interest, so that its connection can carry the next request.
 func drain(response *http.Response) {
-	_, _ = io.Copy(io.Discard, io.LimitReader(response.Body, 1<<20)) // a failure shows on that request
+	const maxDrained = 1 << 20
+	_, _ = io.Copy(io.Discard, io.LimitReader(response.Body, maxDrained)) // a failure shows on that request
 	response.Body.Close()
 }

@@ -3,9 +3,9 @@ package ews
 import (
 	"context"
 	"encoding/xml"
-	"errors"
 
 	"github.com/m365mail/m365mail/internal/mail"
+	"github.com/m365mail/m365mail/internal/outlook"
 )
 
 type createFolder struct {
@@ -39,60 +39,33 @@ func (b *backend) ChangeFolder(ctx context.Context, change mail.FolderChange) (m
 	if err != nil {
 		return "", err
 	}
-	old, err := b.getFolder(ctx, change.ID)
+	current, err := b.getFolder(ctx, change.ID)
 	if err != nil {
 		return "", err
 	}
-	oldParent := mail.FolderID(old.Parent.ID)
-	if old.Parent.ID == known.root {
-		oldParent = ""
+	old := mail.FolderChange{Name: current.Name}
+	if current.Parent.ID != known.root {
+		old.Parent = mail.FolderID(current.Parent.ID)
 	}
-	rename := func(name string) func() error { return func() error { return b.renameFolder(ctx, change.ID, name) } }
-	move := func(parent mail.FolderID) func() error {
-		return func() error {
+	mover := outlook.FolderMover{
+		Rename: func(name string) error { return b.renameFolder(ctx, change.ID, name) },
+		Move: func(parent mail.FolderID) error {
 			_, err := b.call(ctx, writes, moveFolder{To: b.folder(parent), Folder: b.folder(change.ID)})
 			return err
-		}
+		},
 	}
-	switch {
-	case oldParent == change.Parent && old.Name == change.Name:
-	case oldParent == change.Parent:
-		err = rename(change.Name)()
-	case old.Name == change.Name:
-		err = move(change.Parent)()
-	default:
-		// Half-way, the folder has its new name in its old place, or the reverse. Either may be taken.
-		err = bothOrNeither(rename(change.Name), move(change.Parent), rename(old.Name))
-		if mail.CodeOf(err) == mail.Conflict {
-			err = bothOrNeither(move(change.Parent), rename(change.Name), move(oldParent))
-		}
-	}
-	if err != nil {
+	if err := mover.Change(old, change); err != nil {
 		return "", err
 	}
 	return change.ID, nil
 }
 
-func bothOrNeither(first, second, undoFirst func() error) error {
-	if err := first(); err != nil {
-		return err
-	}
-	err := second()
-	if err == nil {
-		return nil
-	}
-	if undoErr := undoFirst(); undoErr != nil {
-		return mail.Errorf(mail.Unavailable, "the folder was renamed or moved, but not both: %w", errors.Join(err, undoErr)).
-			WithHint("List the folders to see where it is.")
-	}
-	return err
-}
-
 func (b *backend) getFolder(ctx context.Context, folderID mail.FolderID) (folder, error) {
-	shape := folderShape{Base: idOnly, Properties: &properties{fields("folder:ParentFolderId", "folder:DisplayName")}}
+	shape := folderShapeOf(fields("folder:ParentFolderId", "folder:DisplayName"))
 	return firstFolder(b.call(ctx, reads, getFolder{Shape: shape, Folders: b.folder(folderID)}))
 }
 
+// renameFolder first asks for the change key, which a move just before has changed.
 func (b *backend) renameFolder(ctx context.Context, folderID mail.FolderID, name string) error {
 	current, err := b.getFolder(ctx, folderID)
 	if err != nil {

@@ -7,11 +7,20 @@ import (
 
 	"github.com/m365mail/m365mail/internal/mail"
 	"github.com/m365mail/m365mail/internal/mailparse"
+	"github.com/m365mail/m365mail/internal/outlook"
 )
 
 // items holds elements of several names: mail folders also have meeting requests, posts and tasks.
 type items struct {
 	List []item `xml:",any"`
+}
+
+func (list items) refs() []mail.Ref {
+	refs := make([]mail.Ref, len(list.List))
+	for n := range list.List {
+		refs[n] = mail.Ref(list.List[n].ID.ID)
+	}
+	return refs
 }
 
 // item is a message or an event in a reply.
@@ -108,17 +117,13 @@ func (i *item) unread() bool { return i.IsRead != nil && !*i.IsRead }
 
 // message converts all of the item but its addresses, which may need the directory.
 func (i *item) message(detail mail.Detail) mail.Message {
-	verb := i.Extended.get(lastVerbExecuted)
 	m := mail.Message{
 		Ref: mail.Ref(i.ID.ID), Version: i.ID.ChangeKey, Folder: mail.FolderID(i.Folder.ID), ThreadID: i.Conversation.ID,
 		Date: i.Received.Time, MessageID: firstMessageID(i.MessageID), Subject: i.Subject,
-		Unread: i.unread(), Flagged: i.Flag == "Flagged", Answered: verb == verbReply || verb == verbReplyAll,
-		Draft: i.IsDraft, Categories: i.Categories, ServerKind: kindOf(i.Class),
+		Unread: i.unread(), Flagged: i.Flag == "Flagged", Answered: outlook.IsAnswered(i.Extended.get(lastVerbExecuted)),
+		Draft: i.IsDraft, Categories: i.Categories, ServerKind: outlook.KindOf(i.Class), Importance: readImportance(i.Importance),
 		SendAt: parseTime(i.Extended.get(deferredSendTime)),
 		Marker: mail.Marker{Key: i.Extended.get(markerKey), Fingerprint: i.Extended.get(markerFingerprint)},
-	}
-	if importance := mail.Importance(strings.ToLower(i.Importance)); importance == mail.ImportanceLow || importance == mail.ImportanceHigh {
-		m.Importance = importance
 	}
 	for _, a := range i.Attachments.List {
 		converted := a.attachment()
@@ -140,6 +145,16 @@ func (i *item) message(detail mail.Detail) mail.Message {
 	return m
 }
 
+func readImportance(name string) mail.Importance {
+	switch name {
+	case "Low":
+		return mail.ImportanceLow
+	case "High":
+		return mail.ImportanceHigh
+	}
+	return ""
+}
+
 // header prefers the transport's own copy, because InternetMessageHeaders leaves out From, To and others.
 func (i *item) header() mail.Header {
 	header := mailparse.Fields([]byte(i.Extended.get(transportMessageHeaders)))
@@ -157,19 +172,6 @@ func firstMessageID(value string) string {
 	}
 	if value = strings.Trim(value, "<> \t"); value != "" {
 		return "<" + value + ">"
-	}
-	return ""
-}
-
-// kindOf reads a message class, MS-OXOMSG 2.2.1.16.
-func kindOf(class string) mail.Kind {
-	switch class = strings.ToLower(class); {
-	case strings.HasPrefix(class, "ipm.schedule.meeting.request"):
-		return mail.KindInvitation
-	case strings.HasPrefix(class, "report.") && strings.HasSuffix(class, ".ndr"):
-		return mail.KindBounce
-	case strings.HasPrefix(class, "ipm.note.rules."):
-		return mail.KindAutoReply
 	}
 	return ""
 }

@@ -9,14 +9,11 @@ import (
 	"io"
 
 	"github.com/m365mail/m365mail/internal/mail"
+	"github.com/m365mail/m365mail/internal/outlook"
 )
 
-const (
-	// maxRequest is the limit of Exchange's web.config.
-	maxRequest = 64 << 20
-	// maxFile is what fits into a request as base64, with room for the rest.
-	maxFile = 47 << 20
-)
+// maxFile is what fits into maxRequest as base64, with room for the rest.
+const maxFile = 47 << 20
 
 type createAttachment struct {
 	XMLName xml.Name        `xml:"m:CreateAttachment"`
@@ -68,10 +65,8 @@ func (b *backend) attach(ctx context.Context, ref mail.Ref, file mail.File) erro
 
 // copyAttachment reads an attachment twice, first to learn its exact size, rather than hold it in memory or on disk.
 func (b *backend) copyAttachment(ctx context.Context, from mail.Ref, a mail.Attachment, to mail.Ref) error {
-	file := mail.File{Name: a.Name, Type: a.Type, Open: func(ctx context.Context) (io.ReadCloser, error) { return b.Open(ctx, from, a.ID) }}
-	if a.Inline {
-		file.ContentID = a.ContentID
-	}
+	file := outlook.FileOf(a)
+	file.Open = func(ctx context.Context) (io.ReadCloser, error) { return b.Open(ctx, from, a.ID) }
 	content, err := file.Open(ctx)
 	if err != nil {
 		return err
@@ -101,6 +96,7 @@ type base64Reader struct {
 	file    mail.File
 	content io.Reader
 
+	// raw is a multiple of three bytes, so that only the last part is padded.
 	raw     [24 << 10]byte
 	encoded [32 << 10]byte
 	ready   []byte
@@ -111,6 +107,7 @@ type base64Reader struct {
 func (r *base64Reader) Read(p []byte) (int, error) {
 	if len(r.ready) == 0 && !r.ended {
 		n, err := io.ReadFull(r.content, r.raw[:])
+		// A download that was cut off has io.ErrUnexpectedEOF as its cause too.
 		_, explained := errors.AsType[*mail.Error](err)
 		r.read += int64(n)
 		r.ended = !explained && (errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF))

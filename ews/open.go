@@ -11,10 +11,14 @@ import (
 	"net/http"
 
 	"github.com/m365mail/m365mail/internal/mail"
+	"github.com/m365mail/m365mail/internal/outlook"
 )
 
-// maxPreamble bounds what may come before the content in a reply.
-const maxPreamble = 1 << 20
+const (
+	// maxPreamble bounds what may come before the content in a reply.
+	maxPreamble = 1 << 20
+	readBuffer  = 32 << 10
+)
 
 type getAttachment struct {
 	XMLName xml.Name `xml:"m:GetAttachment"`
@@ -45,40 +49,42 @@ func (b *backend) Open(ctx context.Context, ref mail.Ref, attachmentID string) (
 	})
 }
 
-// content finds the base64 in a reply by hand, because encoding/xml would hold all of it in memory.
+// content streams the base64 in a reply. It finds that by hand, because encoding/xml would hold all of it in memory.
 func (b *backend) content(answer *http.Response) (io.ReadCloser, error) {
-	reply := bufio.NewReaderSize(answer.Body, 32<<10)
-	var preamble []byte
-	for tagStart := 0; answer.StatusCode == http.StatusOK && len(preamble) < maxPreamble; {
+	reply := bufio.NewReaderSize(answer.Body, readBuffer)
+	if answer.StatusCode != http.StatusOK {
+		return b.withoutContent(answer, reply)
+	}
+	preamble, found, err := readPreamble(reply)
+	if err != nil {
+		return nil, b.cutOff(err)
+	}
+	if !found {
+		return b.withoutContent(answer, io.MultiReader(bytes.NewReader(preamble), reply))
+	}
+	text := &elementText{reply: reply, ended: bytes.HasSuffix(preamble, []byte("/>"))}
+	return &download{backend: b, answer: answer, reply: reply, decoded: base64.NewDecoder(base64.StdEncoding, text)}, nil
+}
+
+// readPreamble reads up to and including the tag that opens the content, and reports whether there is one.
+func readPreamble(reply *bufio.Reader) (preamble []byte, found bool, err error) {
+	tagStart := 0
+	for len(preamble) < maxPreamble {
 		c, err := reply.ReadByte()
 		if errors.Is(err, io.EOF) {
 			break
-		} else if err != nil {
-			return nil, b.cutOff(err)
+		}
+		if err != nil {
+			return nil, false, err
 		}
 		preamble = append(preamble, c)
 		if c == '<' {
 			tagStart = len(preamble)
-		} else if tag := preamble[tagStart:]; c == '>' && opensContent(tag) {
-			text := &elementText{reply: reply, ended: bytes.HasSuffix(tag, []byte("/>"))}
-			return &download{backend: b, answer: answer, reply: reply, decoded: base64.NewDecoder(base64.StdEncoding, text)}, nil
+		} else if c == '>' && opensContent(preamble[tagStart:]) {
+			return preamble, true, nil
 		}
 	}
-	r, err := only(decode[responses](b, answer, io.MultiReader(bytes.NewReader(preamble), reply)))
-	if err != nil {
-		return nil, err
-	}
-	for _, a := range r.Attachments.List {
-		switch a.attachment().Kind {
-		case mail.AttachedLink:
-			return nil, mail.Errorf(mail.Unsupported, "the attachment is a link to cloud storage, and has no content")
-		case "":
-			if a.Size == 0 {
-				return answer.Body, nil
-			}
-		}
-	}
-	return nil, mail.Errorf(mail.Unsupported, "Exchange gives no content for this item")
+	return preamble, false, nil
 }
 
 // opensContent takes a tag without its "<".
@@ -86,6 +92,24 @@ func opensContent(tag []byte) bool {
 	name := tag[:bytes.IndexAny(tag, " \t\r\n/>")]
 	name = name[bytes.IndexByte(name, ':')+1:]
 	return string(name) == "Content" || string(name) == "MimeContent"
+}
+
+// withoutContent explains a reply that has no content. Only for an empty file is that no error.
+func (b *backend) withoutContent(answer *http.Response, reply io.Reader) (io.ReadCloser, error) {
+	r, err := only(decode[responses](b, answer, reply))
+	if err != nil {
+		return nil, err
+	}
+	for _, a := range r.Attachments.List {
+		switch kind := a.attachment().Kind; {
+		case kind == mail.AttachedLink:
+			return nil, outlook.ErrLinkHasNoContent
+		case kind != mail.AttachedItem && a.Size == 0:
+			// The body has been read to its end, so it serves as the empty file.
+			return answer.Body, nil
+		}
+	}
+	return nil, mail.Errorf(mail.Unsupported, "Exchange gives no content for this item")
 }
 
 // elementText reads up to the next tag, leaving out white space. It serves for base64 only.
@@ -126,6 +150,7 @@ func (t *elementText) Read(p []byte) (int, error) {
 	return 0, nil
 }
 
+// download is decoded content, whose errors name their cause.
 type download struct {
 	backend *backend
 	answer  *http.Response

@@ -1,0 +1,86 @@
+package ews
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/m365mail/m365mail/internal/mail"
+)
+
+// rootFolder is the well-known parent of the top level.
+const rootFolder = "msgfolderroot"
+
+// folderIDs names folders in a request.
+type folderIDs struct {
+	IDs           []id                  `xml:"t:FolderId"`
+	Distinguished []distinguishedFolder `xml:"t:DistinguishedFolderId"`
+}
+
+type distinguishedFolder struct {
+	ID      string     `xml:"Id,attr"`
+	Mailbox *recipient `xml:"t:Mailbox"`
+}
+
+// distinguished names well-known folders. Without a mailbox, they would be the signed-in user's.
+func (b *backend) distinguished(names ...string) folderIDs {
+	var list folderIDs
+	for _, name := range names {
+		folder := distinguishedFolder{ID: name}
+		if !b.own {
+			folder.Mailbox = &recipient{Email: b.mailbox}
+		}
+		list.Distinguished = append(list.Distinguished, folder)
+	}
+	return list
+}
+
+// folder names one folder. The empty id is the top level.
+func (b *backend) folder(folder mail.FolderID) folderIDs {
+	if folder == "" {
+		return b.distinguished(rootFolder)
+	}
+	return folderIDs{IDs: []id{{ID: string(folder)}}}
+}
+
+// wellKnownFolders holds ids, which outlast any rename.
+type wellKnownFolders struct {
+	root  string
+	roles map[string]mail.Role
+}
+
+var wellKnownRoles = map[string]mail.Role{
+	"inbox": mail.RoleInbox, "sentitems": mail.RoleSent, "drafts": mail.RoleDrafts, "deleteditems": mail.RoleTrash,
+	"junkemail": mail.RoleJunk, "outbox": mail.RoleOutbox, "archive": mail.RoleArchive,
+}
+
+func (b *backend) wellKnownFolders(ctx context.Context) (*wellKnownFolders, error) {
+	if known := b.wellKnown.Load(); known != nil {
+		return known, nil
+	}
+	names := append([]string{rootFolder}, slices.Sorted(maps.Keys(wellKnownRoles))...)
+	results := batch(ctx, b, reads, len(names), names, func(part []string) any {
+		return getFolder{Shape: folderShape{Base: idOnly}, Folders: b.distinguished(part...)}
+	})
+	root, err := firstFolder(results[0].Value, results[0].Err)
+	if hasCode(err, "ErrorFolderNotFound", "ErrorItemNotFound") {
+		// This is how Exchange hides a mailbox that the user may not open.
+		return nil, mail.Errorf(mail.PermissionDenied, "cannot open the mailbox %s: %w", b.mailbox, err).
+			WithHint("Ask IT for Full Access to it.")
+	}
+	if err != nil {
+		return nil, err
+	}
+	known := &wellKnownFolders{root: root.ID.ID, roles: map[string]mail.Role{}}
+	for i := 1; i < len(names); i++ {
+		f, err := firstFolder(results[i].Value, results[i].Err)
+		if mayPass(err) {
+			return nil, err
+		}
+		if err == nil {
+			known.roles[f.ID.ID] = wellKnownRoles[names[i]]
+		}
+	}
+	b.wellKnown.Store(known)
+	return known, nil
+}

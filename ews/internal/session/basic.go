@@ -1,0 +1,31 @@
+package session
+
+import (
+	"context"
+	"net/http"
+)
+
+// postBasic puts each request under the password's guard, because each carries the password and so counts as a try.
+func (s *Session) postBasic(ctx context.Context, b *body) (*http.Response, error) {
+	conn, response, err := s.signedIn(ctx, b, s.loginBasic)
+	if conn == nil {
+		return response, err
+	}
+	response, err = s.tryPassword(ctx, func(password string) (*http.Response, error) { return s.loginBasic(ctx, conn, password, b) })
+	if err != nil {
+		conn.Close()
+		return nil, err
+	}
+	return s.pool.lend(conn, response), nil
+}
+
+func (s *Session) loginBasic(ctx context.Context, conn *http.ClientConn, password string, b *body) (*http.Response, error) {
+	response, err := s.roundTrip(ctx, conn, credentials("Basic", []byte(s.options.Username+":"+password)), b)
+	if err != nil || response.StatusCode != http.StatusUnauthorized {
+		return response, err
+	}
+	if _, offered := challenge(response, "Basic"); !offered {
+		return nil, s.notOffered(response, "Basic")
+	}
+	return nil, s.passwordRejected(checkUsername + ".")
+}

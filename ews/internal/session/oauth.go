@@ -1,0 +1,40 @@
+package session
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/m365mail/m365mail/internal/mail"
+	"github.com/m365mail/m365mail/internal/outlook"
+)
+
+func (s *Session) postOAuth(ctx context.Context, b *body) (*http.Response, error) {
+	token, err := s.options.Tokens.Token(ctx, mail.Challenge{})
+	if err != nil {
+		return nil, err
+	}
+	conn := s.pool.take()
+	if conn == nil {
+		if conn, err = s.pool.dial(ctx); err != nil {
+			return nil, s.Explain(err)
+		}
+	}
+	response, err := s.roundTrip(ctx, conn, "Bearer "+token, b)
+	if err != nil {
+		return nil, err
+	}
+	if response.StatusCode != http.StatusUnauthorized {
+		return s.pool.lend(conn, response), nil
+	}
+	conn.Close()
+	if _, offered := challenge(response, "Bearer"); !offered {
+		return nil, s.notOffered(response, "OAuth")
+	}
+	if _, err := s.options.Tokens.Token(ctx, mail.Challenge{Rejected: token, Claims: outlook.Claims(response.Header)}); err != nil {
+		return nil, mail.Unsent(err)
+	}
+	return nil, &mail.Error{
+		Code: mail.SignInRequired, Message: s.Host() + " refused the access token", NotSent: true, Err: ErrLapsed,
+		Hint: "Run `m365mail login`. If it goes on, ask IT whether Hybrid Modern Authentication is set up for this host.",
+	}
+}

@@ -1,0 +1,57 @@
+package outlook
+
+import (
+	"strings"
+
+	"github.com/m365mail/m365mail/internal/mail"
+)
+
+// Values of PidTagLastVerbExecuted and PidTagIconIndex ([MS-OXOMSG], sections 2.2.1.14 and 2.2.1.10).
+const (
+	verbReply     = "102"
+	verbReplyAll  = "103"
+	verbForward   = "104"
+	iconReplied   = "261"
+	iconForwarded = "262"
+)
+
+// Arrow gives the last verb and the icon that show a message as replied to or forwarded.
+func Arrow(relation mail.Relation) (verb, icon string) {
+	switch relation {
+	case mail.ReplyAll:
+		return verbReplyAll, iconReplied
+	case mail.Forward:
+		return verbForward, iconForwarded
+	}
+	return verbReply, iconReplied
+}
+
+// IsAnswered reports whether a message's last verb is a reply.
+func IsAnswered(verb string) bool { return verb == verbReply || verb == verbReplyAll }
+
+// KindOf reads a message class ([MS-OXOMSG], section 2.2.1.16).
+func KindOf(class string) mail.Kind {
+	class = strings.ToLower(class)
+	switch {
+	case strings.HasPrefix(class, "ipm.schedule.meeting.request"):
+		return mail.KindInvitation
+	case strings.HasPrefix(class, "report.") && strings.HasSuffix(class, ".ndr"):
+		return mail.KindBounce
+	case strings.HasPrefix(class, "ipm.note.rules.") && strings.Contains(class, "template"):
+		return mail.KindAutoReply
+	}
+	return ""
+}
+
+// Existing gives what was fetched, up to the first failure. It leaves out what has gone since it was listed.
+func Existing[T any](results []mail.Result[T]) ([]T, error) {
+	var values []T
+	for _, result := range results {
+		if result.Err == nil {
+			values = append(values, result.Value)
+		} else if mail.CodeOf(result.Err) != mail.NotFound {
+			return values, result.Err
+		}
+	}
+	return values, nil
+}

@@ -81,7 +81,7 @@ func readRefusal(err error) refusal {
 	return found
 }
 
-func (r refusal) passing() bool {
+func (r refusal) temporary() bool {
 	return r.status >= http.StatusInternalServerError || r.status == http.StatusTooManyRequests || r.Code == "temporarily_unavailable"
 }
 
@@ -96,7 +96,8 @@ func (m microsoft) explain(err error, scopes []string) error {
 	if errors.Is(err, errAbandoned) {
 		return err
 	}
-	if _, failed := errors.AsType[*url.Error](err); failed || errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled) {
+	_, unreachable := errors.AsType[*url.Error](err)
+	if unreachable || errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled) {
 		return network.Explain(err)
 	}
 	refused := readRefusal(err)
@@ -132,7 +133,7 @@ func (r refusal) remedy() remedy {
 		return remedy{code: mail.SignInRequired, cause: said, hint: "Run {login}."}
 	case said == "no token found":
 		return remedy{code: mail.SignInRequired, cause: "Entra issued no refresh token", hint: "Run {browser}."}
-	case r.passing():
+	case r.temporary():
 		return remedy{code: mail.Unavailable, cause: "the sign-in service is busy or down", hint: "Try again in a minute."}
 	case r.Code == "" && r.number() == 0:
 		return remedy{code: mail.Unavailable, cause: "the answer was not Entra's: " + cmp.Or(said, http.StatusText(r.status)),

@@ -12,6 +12,13 @@ import (
 	"github.com/m365mail/m365mail/internal/scope"
 )
 
+const (
+	// firstPollPause grows to the interval that the server names.
+	firstPollPause = 100 * time.Millisecond
+	// slowDown is what RFC 8628, section 3.5, adds to that interval on request.
+	slowDown = 5 * time.Second
+)
+
 // byDeviceCode runs the flow of RFC 8628. It paces the polls itself: MSAL's own loop cannot be hurried,
 // ignores slow_down, and gives up at the first dropped connection.
 func byDeviceCode(ctx context.Context, client public.Client, a *attempt) (public.AuthResult, error) {
@@ -23,7 +30,7 @@ func byDeviceCode(ctx context.Context, client public.Client, a *attempt) (public
 
 	interval := time.Duration(max(code.Result.Interval, 1)) * time.Second
 	var waiting chan struct{}
-	for pause := 100 * time.Millisecond; ; pause = min(3*pause, interval) {
+	for pause := firstPollPause; ; pause = min(3*pause, interval) {
 		result, err := code.AuthenticationResult(ctx)
 		if err == nil {
 			return result, nil
@@ -33,8 +40,8 @@ func byDeviceCode(ctx context.Context, client public.Client, a *attempt) (public
 		case refusal.Code == "expired_token" || time.Now().After(code.Result.ExpiresOn):
 			return result, errAbandoned
 		case refusal.Code == "slow_down":
-			interval += 5 * time.Second
-		case refusal.Code != "authorization_pending" && !dropped && !refusal.passing():
+			interval += slowDown
+		case refusal.Code != "authorization_pending" && !dropped && !refusal.temporary():
 			return result, err
 		}
 		if waiting != nil {

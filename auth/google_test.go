@@ -71,14 +71,6 @@ func googleAccount(t *testing.T, g *fakeGoogle, secret string) *OAuth {
 	})
 }
 
-func signIn(t testing.TB, o *OAuth, method string, scopes []string) error {
-	prompt, err := o.SignIn(t.Context(), method, scopes)
-	if err != nil {
-		return err
-	}
-	return <-prompt.Done
-}
-
 func TestGoogleSignsInAndRefreshes(t *testing.T) {
 	g := &fakeGoogle{email: "Sam@Contoso.example", granted: "openid " + gmail[0]}
 	o := googleAccount(t, g, "\ufeff"+`{"installed":{"client_id":"desktop","client_secret":"the-secret"}}`)

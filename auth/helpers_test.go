@@ -100,3 +100,11 @@ func onDisk(t testing.TB, dir string) string {
 	}))
 	return all.String()
 }
+
+func signIn(t testing.TB, o *OAuth, method string, scopes []string) error {
+	prompt, err := o.SignIn(t.Context(), method, scopes)
+	if err != nil {
+		return err
+	}
+	return <-prompt.Done
+}

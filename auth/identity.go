@@ -15,6 +15,8 @@ import (
 	"github.com/m365mail/m365mail/internal/scope"
 )
 
+const maxProfile = 1 << 20
+
 // profile is the part of a Graph user that holds their addresses.
 type profile struct {
 	UserPrincipalName string   `json:"userPrincipalName"`
@@ -37,7 +39,8 @@ func (m microsoft) checkIdentity(ctx context.Context, client public.Client, resu
 	listed := strings.EqualFold(user.Mail, m.Address) || slices.ContainsFunc(user.ProxyAddresses, func(proxy string) bool {
 		return strings.EqualFold(proxy, "smtp:"+m.Address)
 	})
-	switch anyTenant := strings.EqualFold(m.Tenant, "organizations") || strings.EqualFold(m.Tenant, "common"); {
+	anyTenant := strings.EqualFold(m.Tenant, "organizations") || strings.EqualFold(m.Tenant, "common")
+	switch {
 	case strings.EqualFold(user.UserPrincipalName, m.Address), listed && !anyTenant:
 		return nil
 	case listed:
@@ -54,7 +57,8 @@ func (m microsoft) readProfile(ctx context.Context, client public.Client, signed
 	if err != nil {
 		return user, m.explain(err, scopes)
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, m.GraphURL+"/v1.0/me?$select=userPrincipalName,mail,proxyAddresses", nil)
+	me := m.GraphURL + "/v1.0/me?$select=userPrincipalName,mail,proxyAddresses"
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, me, nil)
 	if err != nil {
 		return user, err
 	}
@@ -64,7 +68,7 @@ func (m microsoft) readProfile(ctx context.Context, client public.Client, signed
 		return user, network.Explain(err)
 	}
 	defer response.Body.Close()
-	if response.StatusCode != http.StatusOK || json.NewDecoder(io.LimitReader(response.Body, 1<<20)).Decode(&user) != nil {
+	if response.StatusCode != http.StatusOK || json.NewDecoder(io.LimitReader(response.Body, maxProfile)).Decode(&user) != nil {
 		return user, mail.Errorf(mail.Unavailable, "Graph gave no profile (HTTP %d)", response.StatusCode).WithHint("Run %s again.", m.loginCommand(""))
 	}
 	return user, nil

@@ -105,7 +105,7 @@ func (o *OAuth) Granted(ctx context.Context, scopes []string) ([]string, error) 
 
 func (o *OAuth) token(ctx context.Context, scopes []string, challenge mail.Challenge) (accessToken, error) {
 	token, err := o.storedToken(ctx, scopes, challenge)
-	if mail.CodeOf(err) == mail.SignInRequired && o.catchUp(ctx) {
+	if mail.CodeOf(err) == mail.SignInRequired && o.pollNow(ctx) {
 		token, err = o.storedToken(ctx, scopes, challenge)
 	}
 	if failure := o.takeFailure(); failure != nil && mail.CodeOf(err) == mail.SignInRequired {
@@ -190,12 +190,6 @@ func (o *OAuth) keep(ctx context.Context, scopes []string, issued grant) error {
 		tokens := map[string]accessToken{scopesKey(scopes): o.accessToken(issued)}
 		return session{Subject: issued.subject, State: issued.state, Tokens: tokens}, nil
 	})
-}
-
-// wrongPerson refuses a sign-in. A code passed on by an injected mail would otherwise bind the agent to a stranger's mailbox.
-func (a Account) wrongPerson(signedIn string) *mail.Error {
-	return mail.Errorf(mail.PermissionDenied, "%q signed in, but the account is %s, so nothing was stored", signedIn, a.Address).
-		WithHint("Run %s and choose %s, or correct address in the config.", a.loginCommand(""), a.Address)
 }
 
 func httpClient(transport http.RoundTripper) *http.Client {

@@ -17,15 +17,22 @@ import (
 	"github.com/m365mail/m365mail/internal/mail"
 )
 
+// The keys of the config that can supply a password.
+const (
+	fromEnv     = "password_env"
+	fromFile    = "password_file"
+	fromCommand = "password_command"
+)
+
 // Origin names the key of the config that supplies the password, or is empty if the Store is to.
 func (p *Passwords) Origin() string {
 	switch {
 	case p.options.Env != "" && p.options.Getenv(p.options.Env) != "":
-		return "password_env"
+		return fromEnv
 	case p.options.File != "":
-		return "password_file"
+		return fromFile
 	case len(p.options.Command) > 0:
-		return "password_command"
+		return fromCommand
 	}
 	return ""
 }
@@ -33,11 +40,11 @@ func (p *Passwords) Origin() string {
 // lookUp gives the password from the first source that is there, or "".
 func (p *Passwords) lookUp(ctx context.Context) (string, error) {
 	switch p.Origin() {
-	case "password_env":
+	case fromEnv:
 		return p.options.Getenv(p.options.Env), nil
-	case "password_file":
+	case fromFile:
 		return readPasswordFile(p.options.File, p.options.Env)
-	case "password_command":
+	case fromCommand:
 		// A password manager may prompt, so it is not asked again for a password that works.
 		if proven := p.proven.Load(); proven != nil {
 			return *proven, nil
@@ -118,14 +125,17 @@ func runPasswordCommand(ctx context.Context, command []string) (string, error) {
 	password = strings.TrimSuffix(password, "\r")
 	switch {
 	case ctx.Err() != nil:
-		err = errors.New("it did not finish in time")
+		return "", commandFailed(command, "it did not finish in time")
 	case err != nil && !errors.Is(err, exec.ErrWaitDelay):
+		return "", commandFailed(command, err.Error())
 	case password == "":
-		err = errors.New("it printed nothing")
-	default:
-		return password, nil
+		return "", commandFailed(command, "it printed nothing")
 	}
-	// Its output stays out of the error, which an agent reads.
-	return "", mail.Errorf(mail.Unavailable, "password_command %s failed: %v", command[0], err).
+	return password, nil
+}
+
+// commandFailed leaves the command's output and arguments out, because an agent reads the error.
+func commandFailed(command []string, cause string) error {
+	return mail.Errorf(mail.Unavailable, "password_command %s failed: %s", command[0], cause).
 		WithHint("Run it in a terminal to see why. It must print the password without asking for input.")
 }

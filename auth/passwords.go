@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/m365mail/m365mail/internal/mail"
 	"github.com/m365mail/m365mail/internal/statefile"
@@ -33,10 +34,16 @@ type Passwords struct {
 	// rejectedPath lists the tags of rejected passwords, and loginLock guards it.
 	rejectedPath, loginLock string
 	// proven is the password that last worked in this process.
-	proven atomic.Pointer[string]
+	proven  atomic.Pointer[string]
+	maxTurn time.Duration
 }
 
-const rejectedVersion = 1
+const (
+	rejectedVersion = 1
+	// maxTurn is how long a login with a proven password keeps others waiting. A rejection comes sooner than this.
+	// Under Basic authentication every request is a login, and a long upload must not hold up the mailbox.
+	maxTurn = 5 * time.Second
+)
 
 // NewPasswords makes a Passwords.
 func NewPasswords(store *Store, o PasswordOptions) *Passwords {
@@ -45,6 +52,7 @@ func NewPasswords(store *Store, o PasswordOptions) *Passwords {
 		stored:       newSealed[string](store, o.Account, "password"),
 		rejectedPath: store.path(o.Address, "-rejected.json"),
 		loginLock:    store.path(o.Address, "-login.lock"),
+		maxTurn:      maxTurn,
 	}
 }
 
@@ -60,7 +68,8 @@ func (p *Passwords) Available(ctx context.Context) (bool, error) {
 	return password != "", err
 }
 
-// Try implements [mail.PasswordSource].
+// Try implements [mail.PasswordSource]. Logins take turns, in all processes, so that a wrong password reaches
+// the server once however many calls are under way. That includes one that was right until a moment ago.
 func (p *Passwords) Try(ctx context.Context, login func(password string) error) error {
 	password, err := p.lookUp(ctx)
 	if err != nil {
@@ -75,23 +84,16 @@ func (p *Passwords) Try(ctx context.Context, login func(password string) error) 
 	}
 	unlock = sync.OnceFunc(unlock)
 	defer unlock()
-
-	rejected, err := statefile.Load[[]int](p.rejectedPath, rejectedVersion)
-	if err != nil {
+	if err := p.checkNotRejected(password); err != nil {
 		return err
 	}
-	if slices.Contains(rejected, p.tag(password)) {
-		p.proven.Store(nil)
-		return p.withRemedy(mail.Errorf(mail.SignInRequired,
-			"the password of %s was rejected earlier, and is not tried again, because that could lock the account", p.options.Address))
-	}
-	proven := p.proven.Load()
-	parallel := proven != nil && *proven == password
-	if parallel {
-		unlock()
-	}
 
+	var turnLimit *time.Timer
+	if proven := p.proven.Load(); proven != nil && *proven == password {
+		turnLimit = time.AfterFunc(p.maxTurn, unlock)
+	}
 	err = login(password)
+	lostTurn := turnLimit != nil && !turnLimit.Stop()
 	if err == nil {
 		p.proven.Store(&password)
 	}
@@ -99,18 +101,33 @@ func (p *Passwords) Try(ctx context.Context, login func(password string) error) 
 		return err
 	}
 	p.proven.Store(nil)
-	refusal := p.withRemedy(err)
-	if parallel {
-		// The rejection must be recorded even if the caller has left.
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), requestTimeout)
-		defer cancel()
-		relock, err := statefile.Lock(ctx, p.loginLock)
-		if err != nil {
-			return errors.Join(refusal, err)
-		}
-		defer relock()
+	if lostTurn {
+		return errors.Join(p.withRemedy(err), p.lockAndReject(ctx, password))
 	}
-	return errors.Join(refusal, p.reject(password))
+	return errors.Join(p.withRemedy(err), p.reject(password))
+}
+
+// checkNotRejected needs loginLock.
+func (p *Passwords) checkNotRejected(password string) error {
+	rejected, err := statefile.Load[[]int](p.rejectedPath, rejectedVersion)
+	if err != nil || !slices.Contains(rejected, p.tag(password)) {
+		return err
+	}
+	p.proven.Store(nil)
+	return p.withRemedy(mail.Errorf(mail.SignInRequired,
+		"the password of %s was rejected earlier, and is not tried again, because that could lock the account", p.options.Address))
+}
+
+// lockAndReject records a rejection even if the caller has left.
+func (p *Passwords) lockAndReject(ctx context.Context, password string) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), requestTimeout)
+	defer cancel()
+	unlock, err := statefile.Lock(ctx, p.loginLock)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	return p.reject(password)
 }
 
 // reject needs loginLock.
@@ -132,7 +149,7 @@ func (p *Passwords) tag(password string) int {
 // it asks for the password, and stores it once it has worked.
 func (p *Passwords) Login(ctx context.Context, ask func() (string, error), verify func(mail.PasswordSource) error) error {
 	if p.Origin() != "" {
-		if err := p.pardon(ctx); err != nil {
+		if err := p.forgetRejections(ctx); err != nil {
 			return err
 		}
 		return verify(p)
@@ -148,18 +165,20 @@ func (p *Passwords) Login(ctx context.Context, ask func() (string, error), verif
 		return mail.Errorf(mail.InvalidArgument, "no password was given for %s", p.options.Address).
 			WithHint("Run %s in a terminal, or pipe the password to it.", p.options.loginCommand(""))
 	}
-	if err := verify(&candidate{password: password}); mail.CodeOf(err) == mail.SignInRequired {
+	err = verify(&candidate{password: password})
+	if mail.CodeOf(err) == mail.SignInRequired {
 		return p.withRemedy(err)
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	if err := p.stored.replace(ctx, func(string) (string, error) { return password, nil }); err != nil {
 		return err
 	}
-	return p.pardon(ctx)
+	return p.forgetRejections(ctx)
 }
 
-func (p *Passwords) pardon(ctx context.Context) error {
+func (p *Passwords) forgetRejections(ctx context.Context) error {
 	unlock, err := statefile.Lock(ctx, p.loginLock)
 	if err != nil {
 		return err

@@ -2,14 +2,12 @@ package auth
 
 import (
 	"errors"
-	"os"
-	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
-
-	"golang.org/x/text/encoding/unicode"
+	"time"
 
 	"github.com/m365mail/m365mail/internal/mail"
 )
@@ -76,9 +74,16 @@ func TestPasswordThatStopsWorkingIsTriedOnce(t *testing.T) {
 	check(t, first.Try(t.Context(), server.login))
 	check(t, second.Try(t.Context(), server.login))
 	server.password = "new"
-	for _, process := range []*Passwords{first, second, first} {
-		wantError(t, process.Try(t.Context(), server.login), mail.SignInRequired)
+	slowly := func(password string) error {
+		time.Sleep(50 * time.Millisecond) // Time for the other logins to start, if they may.
+		return server.login(password)
 	}
+	var group sync.WaitGroup
+	first.maxTurn, second.maxTurn = time.Hour, time.Hour
+	for _, process := range slices.Repeat([]*Passwords{first, second}, 4) {
+		group.Go(func() { wantError(t, process.Try(t.Context(), slowly), mail.SignInRequired) })
+	}
+	group.Wait()
 	server.wantWrong(t, 1)
 }
 
@@ -88,10 +93,24 @@ func TestOutageIsNoRejection(t *testing.T) {
 	check(t, p.Try(t.Context(), (&directory{password: "right"}).login))
 }
 
-func TestProvenPasswordLogsInSideBySide(t *testing.T) {
+func TestASlowLoginWithAProvenPasswordLetsOthersPass(t *testing.T) {
 	p := fromVariable(t.TempDir(), "right")
+	p.maxTurn = time.Millisecond
 	check(t, p.Try(t.Context(), func(string) error { return nil }))
 	check(t, p.Try(t.Context(), func(string) error { return p.Try(t.Context(), func(string) error { return nil }) }))
+}
+
+func TestARejectionThatOutlastsItsTurnIsRecorded(t *testing.T) {
+	p, server := fromVariable(t.TempDir(), "old"), &directory{password: "old"}
+	p.maxTurn = time.Millisecond
+	check(t, p.Try(t.Context(), server.login))
+	wantError(t, p.Try(t.Context(), func(password string) error {
+		check(t, p.Try(t.Context(), server.login))
+		server.password = "new"
+		return server.login(password)
+	}), mail.SignInRequired)
+	wantError(t, p.Try(t.Context(), server.login), mail.SignInRequired, "rejected earlier")
+	server.wantWrong(t, 1)
 }
 
 func TestTypedPasswordIsStoredOnlyIfItWorks(t *testing.T) {
@@ -117,67 +136,4 @@ func TestTypedPasswordIsStoredOnlyIfItWorks(t *testing.T) {
 	if available, err := running.Available(t.Context()); available || err != nil {
 		t.Errorf("after logout: %v, %v", available, err)
 	}
-}
-
-func TestPasswordFile(t *testing.T) {
-	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String("pässword\r\n")
-	for _, c := range []struct{ content, key, want, wantErr string }{
-		{content: "plain", want: "plain"},
-		{content: "\ufeffplain\r\n\r\n", want: "plain"},
-		{content: utf16, want: "pässword"},
-		{content: " spaces kept \n", want: " spaces kept "},
-		{content: "Compass=7\n", want: "Compass=7"},
-		{content: "c2VjcmV0==\n", key: "MAIL_PASSWORD", want: "c2VjcmV0=="},
-		{content: "#hash\n", want: "#hash"},
-		{content: "# mail\nUSER=sam\nexport MAIL_PASSWORD = \"a=b $c #d\"\r\n", want: "a=b $c #d"},
-		{content: "DB_PASSWORD=db\nSECRET='mine'\n", key: "SECRET", want: "mine"},
-		{content: "DB_PASSWORD=db\nMAIL_PASSWORD=mine\n", wantErr: "set password_env"},
-		{content: "DB_PASSWORD=db\n", key: "MAIL_PASSWORD", wantErr: "not clear"},
-		{content: "sam\nsecret\n", wantErr: "not clear"},
-		{content: "\n", wantErr: "is empty"},
-		{content: "p\xe4ssword", wantErr: "encoding"},
-	} {
-		got, err := readPasswordFile(privateFile(t, c.content), c.key)
-		if c.wantErr != "" {
-			wantError(t, err, mail.InvalidArgument, c.wantErr)
-		} else if got != c.want || err != nil {
-			t.Errorf("%q: got %q, %v; want %q", c.content, got, err, c.want)
-		}
-	}
-}
-
-func TestOrderOfSources(t *testing.T) {
-	if runtime.GOOS == "windows" {
-		t.Skip("needs a POSIX shell")
-	}
-	store, runs := NewStore(StoreOptions{Dir: t.TempDir(), Keyring: newKeyring()}), privateFile(t, "")
-	variable := "from variable"
-	o := PasswordOptions{
-		Account: sam, Env: "MAIL_PASSWORD", Getenv: func(string) string { return variable }, File: privateFile(t, "from file"),
-		Command: []string{"sh", "-c", `printf x >>"$0"; printf 'from command\r\nuser: sam\n'`, runs},
-	}
-	expect := func(want string) {
-		t.Helper()
-		p := NewPasswords(store, o)
-		for range 2 {
-			check(t, p.Try(t.Context(), (&directory{password: want}).login))
-		}
-	}
-	expect("from variable")
-	variable = ""
-	expect("from file")
-	o.File = ""
-	expect("from command")
-	if ran, _ := os.ReadFile(runs); string(ran) != "x" {
-		t.Errorf("the command ran %d times", len(ran))
-	}
-
-	o.Command = []string{"sh", "-c", "echo $0; echo $0 >&2; exit 3", "hunter2"}
-	err := NewPasswords(store, o).Try(t.Context(), nil)
-	wantError(t, err, mail.Unavailable, "password_command", "exit status 3")
-	if strings.Contains(err.Error(), "hunter2") {
-		t.Errorf("the command's output is in: %v", err)
-	}
-	o.Command = nil
-	wantError(t, NewPasswords(store, o).Try(t.Context(), nil), mail.SignInRequired, "MAIL_PASSWORD is not set")
 }

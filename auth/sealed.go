@@ -26,9 +26,14 @@ type sealed[T any] struct {
 	last    atomic.Pointer[snapshot[T]]
 }
 
+// snapshot is the content that a file had when it was last read or written.
 type snapshot[T any] struct {
 	value T
 	file  fs.FileInfo
+}
+
+func (s *snapshot[T]) isOf(file fs.FileInfo) bool {
+	return s != nil && s.file.Size() == file.Size() && s.file.ModTime().Equal(file.ModTime())
 }
 
 // newSealed names the file for the account and for what else sets its content apart.
@@ -44,7 +49,7 @@ func (s *sealed[T]) read(ctx context.Context) (T, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return none, nil
 	}
-	if last := s.last.Load(); err == nil && last != nil && last.file.Size() == file.Size() && last.file.ModTime().Equal(file.ModTime()) {
+	if last := s.last.Load(); err == nil && last.isOf(file) {
 		return last.value, nil
 	}
 	// Waiting for a locked keyring under the lock would make every other caller wait in turn.

@@ -90,6 +90,7 @@ func (o *OAuth) Cancel() {
 	}
 }
 
+// join gives the attempt by this method that is under way, or starts one in place of any other.
 func (o *OAuth) join(ctx context.Context, method string, scopes []string, claims string) (*attempt, error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
@@ -119,19 +120,8 @@ func (o *OAuth) run(ctx context.Context, a *attempt) {
 	if err == nil {
 		err = o.keep(ctx, a.scopes, issued)
 	}
-	switch {
-	case err == nil:
-	case errors.Is(ctx.Err(), context.Canceled):
-		err = mail.Errorf(mail.SignInRequired, "the sign-in of %s was cancelled", o.account.Address)
-	case ctx.Err() != nil || errors.Is(err, errAbandoned):
-		// A tenant's block on device codes shows only in the browser, and looks the same from here.
-		err = mail.Errorf(mail.SignInRequired, "the sign-in of %s has expired: %w", o.account.Address, errAbandoned).
-			WithHint("Sign in again. If the page said that access is blocked, run %s.", o.account.loginCommand(" --browser"))
-	case mail.CodeOf(err) == mail.SignInRequired:
-		// That code would have a caller start the same sign-in again, with the cause unread.
-		refusal := mail.AsError(err)
-		refusal.Code = mail.PermissionDenied
-		err = refusal
+	if err != nil {
+		err = o.explainFailure(ctx, err)
 	}
 
 	o.mu.Lock()
@@ -147,9 +137,27 @@ func (o *OAuth) run(ctx context.Context, a *attempt) {
 	close(a.done)
 }
 
-// catchUp polls for a pending device code now, so that the call after the person's approval need not
+// explainFailure words the end of a sign-in that ran under ctx.
+func (o *OAuth) explainFailure(ctx context.Context, err error) error {
+	switch {
+	case errors.Is(ctx.Err(), context.Canceled):
+		return mail.Errorf(mail.SignInRequired, "the sign-in of %s was cancelled", o.account.Address)
+	case ctx.Err() != nil || errors.Is(err, errAbandoned):
+		// A tenant's block on device codes shows only in the browser, and looks the same from here.
+		return mail.Errorf(mail.SignInRequired, "the sign-in of %s has expired: %w", o.account.Address, errAbandoned).
+			WithHint("Sign in again. If the page said that access is blocked, run %s.", o.account.loginCommand(" --browser"))
+	case mail.CodeOf(err) == mail.SignInRequired:
+		// That code would have a caller start the same sign-in again, with the cause unread.
+		refusal := mail.AsError(err)
+		refusal.Code = mail.PermissionDenied
+		return refusal
+	}
+	return err
+}
+
+// pollNow polls for a pending device code now, so that the call after the person's approval need not
 // wait for the next interval. It reports whether a sign-in has ended.
-func (o *OAuth) catchUp(ctx context.Context) bool {
+func (o *OAuth) pollNow(ctx context.Context) bool {
 	o.mu.Lock()
 	a := o.attempt
 	o.mu.Unlock()
@@ -170,11 +178,13 @@ func (o *OAuth) catchUp(ctx context.Context) bool {
 	}
 }
 
+// takeFailure gives, once, the failure of a sign-in that nobody was waiting for.
 func (o *OAuth) takeFailure() error {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	failed := o.failed
-	if o.failed = nil; failed == nil {
+	o.failed = nil
+	if failed == nil {
 		return nil
 	}
 	return failed.err

@@ -131,6 +131,7 @@ func (s *Store) ensureKey(ctx context.Context) error {
 	return err
 }
 
+// adopt derives the AES-256 key from a secret, and makes it the known one.
 func (s *Store) adopt(secret []byte) (cipher.AEAD, error) {
 	key, err := hkdf.Key(sha256.New, secret, nil, "m365mail credentials", 32)
 	if err != nil {

@@ -200,6 +200,7 @@ func TestPurgeLeavesOnlyTheAudit(t *testing.T) {
 	for _, name := range []string{"state.db", "state.db-wal", "audit.jsonl"} {
 		c.Write(filepath.Join(state, name), "content")
 	}
+	c.SetConfig("") // What an account stored goes even after it has left the config.
 	check(t, c.Start().Purge(t.Context()))
 
 	left, _ := filepath.Glob(filepath.Join(state, "*.*"))

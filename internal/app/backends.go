@@ -2,12 +2,12 @@ package app
 
 import (
 	"context"
+	"slices"
 
 	"github.com/m365mail/m365mail/ews"
 	"github.com/m365mail/m365mail/graph"
 	"github.com/m365mail/m365mail/imap"
 	"github.com/m365mail/m365mail/internal/mail"
-	"github.com/m365mail/m365mail/internal/policy"
 )
 
 // open makes the backend for a mailbox on a settled route. It contacts no server.
@@ -30,7 +30,7 @@ func (a *Account) open(r Route, mailbox string, passwords mail.PasswordSource) (
 			Address: a.Address, Username: a.Username, SMTPUsername: a.SMTPUsername,
 			IMAPURL: a.IMAPURL, SMTPURL: a.SMTPURL, SaveSent: a.SaveSent,
 			Passwords: passwords, Tokens: a.Tokens(r), TLS: a.app.network.TLSConfig(),
-			MayTidy: func() bool { return a.app.cfg.Policy.Mode().Allows(policy.ModeSend) && a.app.cfg.CheckPaused() == nil },
+			MayTidy: func() bool { return a.maySend() && a.app.cfg.CheckPaused() == nil },
 		})
 	}
 	return graph.New(graph.Options{
@@ -47,11 +47,34 @@ func (a *App) discover(ctx context.Context, options ews.DiscoverOptions) (string
 }
 
 func (a *Account) discover(ctx context.Context, passwords mail.PasswordSource, confirm func(host string) bool) (string, error) {
-	return a.app.discover(ctx, ews.DiscoverOptions{Address: a.Address, Username: a.Username, Auth: a.EWSAuth, Passwords: passwords, Confirm: confirm})
+	return a.app.discover(ctx, ews.DiscoverOptions{
+		Address: a.Address, Username: a.Username, Auth: a.EWSAuth, Passwords: passwords, Confirm: confirm,
+	})
 }
 
 // FindExchange gives the EWS endpoint that an address's own domain names without a sign-in, or "".
 func (a *App) FindExchange(ctx context.Context, address string) string {
 	endpoint, _ := a.discover(ctx, ews.DiscoverOptions{Address: address})
 	return endpoint
+}
+
+// Endpoints gives the URLs that the account contacts on a route, as far as they are known. Each may be asked
+// without credentials.
+func (a *Account) Endpoints(r Route) []string {
+	var endpoints []string
+	if a.Credential(r) != ByPassword && !a.isGoogle() {
+		endpoints = append(endpoints, a.AuthorityURL+"/"+a.Tenant+"/v2.0/.well-known/openid-configuration")
+	}
+	switch r.Backend {
+	case backendEWS:
+		endpoints = append(endpoints, r.EWSURL)
+	case backendIMAP:
+		endpoints = append(endpoints, a.IMAPURL)
+		if a.maySend() {
+			endpoints = append(endpoints, a.SMTPURL)
+		}
+	default:
+		endpoints = append(endpoints, a.GraphURL+"/v1.0/")
+	}
+	return slices.DeleteFunc(endpoints, func(endpoint string) bool { return endpoint == "" })
 }

@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"os"
 	"path/filepath"
 
 	"github.com/m365mail/m365mail/internal/mail"
@@ -40,19 +41,24 @@ func (a *App) Login(ctx context.Context, accountName string, o LoginOptions) err
 		_, err := account.certificate.Token(ctx, mail.Challenge{})
 		return err
 	}
+	return account.loginWithOAuth(ctx, r, o)
+}
 
-	if r, err = account.locate(ctx, r, nil, o.ConfirmHost); err != nil {
+// loginWithOAuth goes on to find the mailbox, which may turn out to be on premises and to need a password too.
+func (a *Account) loginWithOAuth(ctx context.Context, r Route, o LoginOptions) error {
+	r, err := a.locate(ctx, r, nil, o.ConfirmHost)
+	if err != nil {
 		return err
 	}
-	if err := account.loginWithOAuth(ctx, o); err != nil {
+	if err := a.awaitSignIn(ctx, o); err != nil {
 		return err
 	}
-	r, err = account.decide(ctx, r)
-	if err == nil && account.Credential(r) == ByPassword {
-		return account.loginWithPassword(ctx, r, o)
+	r, err = a.decide(ctx, r)
+	if err == nil && a.Credential(r) == ByPassword {
+		return a.loginWithPassword(ctx, r, o)
 	}
 	if err == nil {
-		_, err = account.locate(ctx, r, nil, o.ConfirmHost)
+		_, err = a.locate(ctx, r, nil, o.ConfirmHost)
 	}
 	if err != nil && o.Warn != nil {
 		o.Warn(err)
@@ -60,7 +66,7 @@ func (a *App) Login(ctx context.Context, accountName string, o LoginOptions) err
 	return nil
 }
 
-func (a *Account) loginWithOAuth(ctx context.Context, o LoginOptions) error {
+func (a *Account) awaitSignIn(ctx context.Context, o LoginOptions) error {
 	// The person is here, so neither an old code nor an old failure is of use.
 	a.oauth.Cancel()
 	defer a.oauth.Cancel()
@@ -114,6 +120,10 @@ func (a *App) Purge(ctx context.Context) error {
 		if err := a.Logout(ctx, account.Name); err != nil {
 			return err
 		}
+	}
+	// An account that has left the config has left its route behind.
+	if err := os.RemoveAll(a.routesDir()); err != nil {
+		return err
 	}
 	for _, suffix := range []string{"", "-wal", "-shm"} {
 		if err := statefile.Remove(filepath.Join(a.cfg.StateDir, store.FileName+suffix)); err != nil {

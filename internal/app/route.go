@@ -27,11 +27,16 @@ type Route struct {
 	EWSURL string `json:"ews_url,omitempty"`
 }
 
-// usesGraph includes an undecided route, which tries Graph first.
-func (r Route) usesGraph() bool { return r.Backend == backendGraph || r.Backend == backendAuto }
+// UsesGraph reports whether the mailbox is reached through Graph. That includes an undecided route, which tries Graph first.
+func (r Route) UsesGraph() bool { return r.Backend == backendGraph || r.Backend == backendAuto }
+
+// NeedsDiscovery reports whether the mailbox is on Exchange, at an endpoint that Autodiscover has yet to find.
+func (r Route) NeedsDiscovery() bool { return r.Backend == backendEWS && r.EWSURL == "" }
+
+func (a *App) routesDir() string { return filepath.Join(a.cfg.StateDir, "routes") }
 
 func (a *Account) routePath() string {
-	return filepath.Join(a.app.cfg.StateDir, "routes", statefile.Name(a.Address)+".json")
+	return filepath.Join(a.app.routesDir(), statefile.Name(a.Address)+".json")
 }
 
 // Route gives what the config says and what has been remembered. It contacts no server.
@@ -44,7 +49,7 @@ func (a *Account) Route() (Route, error) {
 		return r, mail.Errorf(mail.InvalidArgument, "the account %s has no client_id", a.Name).
 			WithHint("Run `m365mail setup %s`. `m365mail admin` shows how to register the app.", a.Address)
 	}
-	if r.Backend != backendAuto && (r.Backend != backendEWS || r.EWSURL != "") {
+	if r.Backend != backendAuto && !r.NeedsDiscovery() {
 		return r, nil
 	}
 	remembered, err := statefile.Load[Route](a.routePath(), routeVersion)
@@ -69,16 +74,16 @@ func (a *Account) remember(r Route) error {
 // settle gives a route that can be opened, finding what is missing without asking anyone.
 func (a *Account) settle(ctx context.Context) (Route, error) {
 	r, err := a.Route()
-	if err == nil {
-		r, err = a.decide(ctx, r)
-	}
-	if err != nil || r.Backend != backendEWS || r.EWSURL != "" {
+	if err != nil {
 		return r, err
 	}
-	if a.Credential(r) != ByPassword {
-		return a.locate(ctx, r, nil, nil)
+	if r, err = a.decide(ctx, r); err != nil {
+		return r, err
 	}
-	return a.locate(ctx, r, a.passwords, nil)
+	if a.Credential(r) == ByPassword {
+		return a.locate(ctx, r, a.passwords, nil)
+	}
+	return a.locate(ctx, r, nil, nil)
 }
 
 // decide settles "auto" with a read of its own, so that no caller's request is ever replayed on another backend.
@@ -88,13 +93,12 @@ func (a *Account) decide(ctx context.Context, r Route) (Route, error) {
 	}
 	r.Backend = backendGraph
 	err := a.probe(ctx, r, nil)
-	if errors.Is(err, mail.ErrMailboxElsewhere) && a.Credential(r) == ByOAuth && !a.Needs().Personal {
-		r.Backend = backendEWS
-		if r.EWSURL == "" {
-			// Graph says the same of an unlicensed mailbox, so only an endpoint settles it.
-			return r, nil
-		}
-	} else if err != nil {
+	mayBeOnPremises := a.Credential(r) == ByOAuth && !a.Needs().Personal
+	if errors.Is(err, mail.ErrMailboxElsewhere) && mayBeOnPremises {
+		r.Backend, err = backendEWS, nil
+	}
+	// Graph says the same of an unlicensed mailbox, so only an endpoint settles it.
+	if err != nil || r.NeedsDiscovery() {
 		return r, err
 	}
 	return r, a.remember(r)
@@ -102,7 +106,7 @@ func (a *Account) decide(ctx context.Context, r Route) (Route, error) {
 
 // locate fills in and pins a missing EWS endpoint. With no confirm, only hosts in the address's domain are used.
 func (a *Account) locate(ctx context.Context, r Route, passwords mail.PasswordSource, confirm func(host string) bool) (Route, error) {
-	if r.Backend != backendEWS || r.EWSURL != "" {
+	if !r.NeedsDiscovery() {
 		return r, nil
 	}
 	var err error

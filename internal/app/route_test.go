@@ -3,6 +3,7 @@ package app_test
 import (
 	"fmt"
 	"path/filepath"
+	"sync"
 	"testing"
 
 	"github.com/m365mail/m365mail/internal/app"
@@ -172,4 +173,36 @@ func TestIMAPWithAPasswordOrAMicrosoftToken(t *testing.T) {
 	c.Login()
 	c.Entra.ExpireTokens()
 	c.WantMail("imap")
+}
+
+func TestAPasswordChangedDuringParallelCallsIsTriedOnceUnderBasic(t *testing.T) {
+	c := apptest.New(t, sim.Options{})
+	exchange := c.Exchange("mail.plant.example")
+	exchange.Configure(func(o *ewsfront.Options) { o.Basic = true })
+	c.Variables["PW"] = password
+	c.SetConfig(account(onprem, ewsURL, `ews_auth = "basic"`, `password_env = "PW"`))
+	// Each backend has a connection on which the password has worked.
+	connector, backends := c.Start().Connector(""), make([]mail.Backend, 8)
+	for i := range backends {
+		var err error
+		backends[i], err = connector.Open(t.Context(), onprem)
+		check(t, err)
+		defer backends[i].Close()
+		_, err = backends[i].Folders(t.Context())
+		check(t, err)
+	}
+
+	c.Store.Mailbox(onprem).Password = "changed"
+	var calls sync.WaitGroup
+	for _, backend := range backends {
+		calls.Go(func() {
+			if _, err := backend.Folders(t.Context()); mail.CodeOf(err) != mail.SignInRequired {
+				t.Errorf("got %v", err)
+			}
+		})
+	}
+	calls.Wait()
+	if exchange.BadPasswords() != 1 {
+		t.Errorf("%d bad passwords", exchange.BadPasswords())
+	}
 }

@@ -35,7 +35,8 @@ func (a *App) LoginAt(ctx context.Context, t *terminal.Terminal, accountName, me
 			return t.Password(ctx, "Password for "+username)
 		},
 		ConfirmHost: func(host string) bool {
-			return t.Confirm(ctx, "Autodiscover points to "+host+", outside your mail domain. Is that your organisation's server, and may it have your credentials?")
+			return t.Confirm(ctx, "Autodiscover points to "+host+", outside your mail domain. "+
+"Is that your organisation's server, and may it have your credentials?")
 		},
 		Warn: func(err error) {
 			t.Say("Warning: the mailbox could not be opened: %v\n%s", err, mail.AsError(err).Hint)

@@ -14,9 +14,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/m365mail/m365mail/internal/app"
 	"github.com/m365mail/m365mail/internal/network"
-	"github.com/m365mail/m365mail/internal/policy"
 )
 
 const (
@@ -32,71 +30,58 @@ type contact struct {
 	skew *time.Duration
 }
 
-func (e examination) endpoints(account *app.Account, route app.Route) []string {
-	var endpoints []string
-	if account.Credential(route) != app.ByPassword && account.ClientSecretFile == "" {
-		endpoints = append(endpoints, account.AuthorityURL+"/"+account.Tenant+"/v2.0/.well-known/openid-configuration")
-	}
-	switch route.Backend {
-	case "ews":
-		endpoints = append(endpoints, route.EWSURL)
-	case "imap":
-		endpoints = append(endpoints, account.IMAPURL)
-		if e.cfg.Policy.Mode().Allows(policy.ModeSend) {
-			endpoints = append(endpoints, account.SMTPURL)
+// checkConnections gives the checks proxy, network and tls, and apart from them that of the clock. It sends no credentials.
+func (c checker) checkConnections(ctx context.Context, endpoints []string) (checks []Check, clock Check) {
+	var contacts []contact
+	for _, endpoint := range endpoints {
+		found, err := c.contact(ctx, endpoint)
+		contacts = append(contacts, found)
+		if err != nil {
+			return withFailure(describeContacts(contacts), err), skipped("clock", afterFailure)
 		}
-	default:
-		endpoints = append(endpoints, account.GraphURL+"/v1.0/")
 	}
-	return slices.DeleteFunc(endpoints, func(endpoint string) bool { return endpoint == "" })
+	return describeContacts(contacts), checkClock(contacts)
 }
 
-// checkConnections gives the checks proxy, network, tls and clock, in that order. It sends no credentials.
-func (e examination) checkConnections(ctx context.Context, account *app.Account, route app.Route) []Check {
-	var contacts []contact
-	var failure error
-	for _, endpoint := range e.endpoints(account, route) {
-		found, err := e.contact(ctx, endpoint)
-		contacts, failure = append(contacts, found), err
-		if err != nil {
-			break
-		}
+func describeContacts(contacts []contact) []Check {
+	var proxies, hosts, issuers []string
+	for _, found := range contacts {
+		proxies, hosts, issuers = addNew(proxies, found.proxy), addNew(hosts, found.host), addNew(issuers, found.issuer)
 	}
-	list := func(part func(contact) string) string {
-		var values []string
-		for _, found := range contacts {
-			if value := part(found); value != "" && !slices.Contains(values, value) {
-				values = append(values, value)
-			}
-		}
-		return strings.Join(values, ", ")
+	proxy := passed("proxy", "none: connections are direct")
+	if len(proxies) > 0 {
+		proxy = passed("proxy", "through %s", strings.Join(proxies, ", "))
 	}
-	checks := []Check{
-		passed("proxy", "none: connections are direct"),
-		skipped("network", "the server is not known until Autodiscover has run"),
-		skipped("tls", "the mailbox check verifies the certificate"),
-		checkClock(contacts),
+	reached := skipped("network", "the server is not known until Autodiscover has run")
+	if len(hosts) > 0 {
+		reached = passed("network", "reached %s", strings.Join(hosts, ", "))
 	}
-	if proxies := list(func(c contact) string { return c.proxy }); proxies != "" {
-		checks[0] = passed("proxy", "through %s", proxies)
+	verified := skipped("tls", "the mailbox check verifies the certificate")
+	if len(issuers) > 0 {
+		verified = passed("tls", "certificates verified, from %s", strings.Join(issuers, ", "))
 	}
-	if hosts := list(func(c contact) string { return c.host }); hosts != "" {
-		checks[1] = passed("network", "reached %s", hosts)
+	return []Check{proxy, reached, verified}
+}
+
+func addNew(list []string, value string) []string {
+	if value == "" || slices.Contains(list, value) {
+		return list
 	}
-	if issuers := list(func(c contact) string { return c.issuer }); issuers != "" {
-		checks[2] = passed("tls", "certificates verified, from %s", issuers)
-	}
-	if failure != nil {
-		at := slices.IndexFunc(checks, func(c Check) bool { return c.ID == blame(failure) })
-		checks[at] = failed(checks[at].ID, network.Explain(failure), "")
-		for i := at + 1; i < len(checks); i++ {
-			checks[i] = skipped(checks[i].ID, afterFailure)
-		}
+	return append(list, value)
+}
+
+// withFailure fails the check that err belongs to, and skips those after it.
+func withFailure(checks []Check, err error) []Check {
+	id := checkOf(err)
+	at := slices.IndexFunc(checks, func(check Check) bool { return check.ID == id })
+	checks[at] = failed(id, network.Explain(err), "")
+	for i := at + 1; i < len(checks); i++ {
+		checks[i] = skipped(checks[i].ID, afterFailure)
 	}
 	return checks
 }
 
-func blame(err error) (id string) {
+func checkOf(err error) (id string) {
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
 	_, notTLS := errors.AsType[tls.RecordHeaderError](err)
 	switch {
@@ -114,14 +99,14 @@ func checkClock(contacts []contact) Check {
 		return skipped("clock", "no server gave its time")
 	}
 	if skew := contacts[i].skew.Abs(); skew > maxSkew {
-		return Check{ID: "clock", Status: Fail,
-			Detail: fmt.Sprintf("this computer's clock differs from that of %s by %s", contacts[i].host, skew.Round(time.Minute)),
-			Remedy: "Have the computer set its time automatically, and check its time zone. Dates, scheduled mail and certificate sign-in depend on it."}
+		return failure("clock",
+			fmt.Sprintf("this computer's clock differs from that of %s by %s", contacts[i].host, skew.Round(time.Minute)),
+			"Have the computer set its time automatically, and check its time zone. Dates, scheduled mail and certificate sign-in depend on it.")
 	}
 	return passed("clock", "agrees with %s", contacts[i].host)
 }
 
-func (e examination) contact(ctx context.Context, endpoint string) (contact, error) {
+func (c checker) contact(ctx context.Context, endpoint string) (contact, error) {
 	ctx, cancel := context.WithTimeout(ctx, contactTimeout)
 	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, endpoint, nil)
@@ -131,9 +116,9 @@ func (e examination) contact(ctx context.Context, endpoint string) (contact, err
 	found := contact{host: request.URL.Host}
 	var state *tls.ConnectionState
 	if request.URL.Scheme == "https" {
-		state, err = e.contactHTTP(request, &found)
+		state, err = c.contactHTTP(request, &found)
 	} else {
-		state, err = e.contactMailServer(ctx, request.URL)
+		state, err = c.contactMailServer(ctx, request.URL)
 	}
 	if err != nil {
 		return found, &url.Error{Op: "connect", URL: endpoint, Err: err}
@@ -146,8 +131,8 @@ func (e examination) contact(ctx context.Context, endpoint string) (contact, err
 	return found, nil
 }
 
-func (e examination) contactHTTP(request *http.Request, found *contact) (*tls.ConnectionState, error) {
-	transport := e.app.Transport()
+func (c checker) contactHTTP(request *http.Request, found *contact) (*tls.ConnectionState, error) {
+	transport := c.app.Transport()
 	defer transport.CloseIdleConnections()
 	// An Exchange server that offers HTTP/2 resets it on paths that take NTLM.
 	transport.ForceAttemptHTTP2 = false
@@ -160,15 +145,17 @@ func (e examination) contactHTTP(request *http.Request, found *contact) (*tls.Co
 	}
 	defer response.Body.Close()
 	if date, err := http.ParseTime(response.Header.Get("Date")); err == nil {
-		found.skew = new(e.now().Sub(date))
+		found.skew = new(c.now().Sub(date))
 	}
 	return response.TLS, nil
 }
 
+var usualPorts = map[string]string{"imaps": "993", "imap": "143", "smtps": "465", "smtp": "587"}
+
 // contactMailServer gives no state for IMAP with STARTTLS, whose certificate the mailbox check meets.
-func (e examination) contactMailServer(ctx context.Context, server *url.URL) (*tls.ConnectionState, error) {
-	usualPort := map[string]string{"imaps": "993", "imap": "143", "smtps": "465", "smtp": "587"}[server.Scheme]
-	conn, err := new(net.Dialer).DialContext(ctx, "tcp", net.JoinHostPort(server.Hostname(), cmp.Or(server.Port(), usualPort)))
+func (c checker) contactMailServer(ctx context.Context, server *url.URL) (*tls.ConnectionState, error) {
+	port := cmp.Or(server.Port(), usualPorts[server.Scheme])
+	conn, err := new(net.Dialer).DialContext(ctx, "tcp", net.JoinHostPort(server.Hostname(), port))
 	if err != nil {
 		return nil, err
 	}
@@ -177,7 +164,7 @@ func (e examination) contactMailServer(ctx context.Context, server *url.URL) (*t
 	if err := conn.SetDeadline(deadline); err != nil {
 		return nil, err
 	}
-	settings := e.app.Network().TLSConfig()
+	settings := c.app.Network().TLSConfig()
 	settings.ServerName = server.Hostname()
 	switch server.Scheme {
 	case "imap":

@@ -25,8 +25,8 @@ func checkToken(ctx context.Context, account *app.Account, route app.Route) Chec
 		}
 		return passed("token", "a password is set; the mailbox check tries it")
 	}
-	if route.Backend == "ews" && route.EWSURL == "" {
-		return Check{ID: "token", Status: Fail, Detail: account.Address + " is not signed in", Remedy: login}
+	if route.NeedsDiscovery() {
+		return failure("token", account.Address+" is not signed in", login)
 	}
 	// Refusing the stored token proves that the sign-in behind it still works.
 	tokens := account.Tokens(route)
@@ -44,7 +44,7 @@ func checkScopes(ctx context.Context, account *app.Account, route app.Route) Che
 	if account.Credential(route) == app.ByCertificate {
 		return checkRoles(ctx, account.Tokens(route))
 	}
-	if route.Backend == "ews" || route.Backend == "imap" {
+	if !route.UsesGraph() {
 		return skipped("scopes", "these credentials reach the whole mailbox, so m365mail alone enforces the mode")
 	}
 	granted, err := account.Granted(ctx, route)

@@ -15,7 +15,6 @@ import (
 	"github.com/m365mail/m365mail/internal/app"
 	"github.com/m365mail/m365mail/internal/audit"
 	"github.com/m365mail/m365mail/internal/config"
-	"github.com/m365mail/m365mail/internal/mail"
 	"github.com/m365mail/m365mail/internal/policy"
 	"github.com/m365mail/m365mail/internal/statefile"
 	"github.com/m365mail/m365mail/internal/store"
@@ -30,7 +29,8 @@ type Options struct {
 	Now func() time.Time
 }
 
-type examination struct {
+// checker makes the checks that need a configuration.
+type checker struct {
 	cfg *config.Config
 	app *app.App
 	now func() time.Time
@@ -41,11 +41,12 @@ func Run(ctx context.Context, o Options) Report {
 	report := Report{Version: fmt.Sprintf("%s (%s/%s)", version.Number, runtime.GOOS, runtime.GOARCH)}
 	cfg, err := config.Load(o.Sources)
 	if err != nil {
-		report.add("", unloadable(o.Sources, err)...)
+		report.add("", unloadable(o.Sources, err))
 		return report
 	}
 	state := checkState(cfg)
-	if report.add("", checkConfig(cfg), state); state.Status == Fail {
+	report.add("", checkConfig(cfg), state)
+	if state.Status == Fail {
 		return report
 	}
 	report.add("", checkPolicy(cfg))
@@ -54,17 +55,17 @@ func Run(ctx context.Context, o Options) Report {
 		report.add("", failed("tls", err, "Correct ca_file."))
 		return report
 	}
-	e := examination{cfg: cfg, app: accounts, now: o.Now}
-	if e.now == nil {
-		e.now = time.Now
+	c := checker{cfg: cfg, app: accounts, now: o.Now}
+	if c.now == nil {
+		c.now = time.Now
 	}
-	keyring := e.checkKeyring(ctx)
+	keyring := c.checkKeyring(ctx)
 	report.add("", keyring, checkHosts(o.Sources))
 
 	findings := make([][]Check, len(cfg.Accounts))
 	var group sync.WaitGroup
 	for i, account := range cfg.Accounts {
-		group.Go(func() { findings[i] = e.checkAccount(ctx, account.Name, keyring.Status != Fail) })
+		group.Go(func() { findings[i] = c.checkAccount(ctx, account.Name, keyring.Status != Fail) })
 	}
 	group.Wait()
 	for i, account := range cfg.Accounts {
@@ -74,7 +75,7 @@ func Run(ctx context.Context, o Options) Report {
 }
 
 // unloadable blames the policy if the configuration loads without it.
-func unloadable(s config.Sources, err error) []Check {
+func unloadable(s config.Sources, err error) Check {
 	withoutPolicy := config.Sources{Getenv: func(name string) string {
 		if name == "M365MAIL_POLICY" {
 			return ""
@@ -82,9 +83,9 @@ func unloadable(s config.Sources, err error) []Check {
 		return s.Getenv(name)
 	}}
 	if _, ownErr := config.Load(withoutPolicy); ownErr != nil {
-		return []Check{failed("config", ownErr, "Correct what the message names. The manual's page on configuration lists the keys.")}
+		return failed("config", ownErr, "Correct what the message names. The manual's page on configuration lists the keys.")
 	}
-	return []Check{failed("policy", err, "Whoever deploys the policy must correct it: the server does not start without it.")}
+	return failed("policy", err, "Whoever deploys the policy must correct it: the server does not start without it.")
 }
 
 func checkConfig(cfg *config.Config) Check {
@@ -98,7 +99,7 @@ func checkConfig(cfg *config.Config) Check {
 	}
 	switch {
 	case len(names) == 0:
-		return Check{ID: "config", Status: Fail, Detail: "no account is set up in " + cfg.Path, Remedy: "Run `m365mail setup YOUR-ADDRESS`."}
+		return failure("config", "no account is set up in "+cfg.Path, "Run `m365mail setup YOUR-ADDRESS`.")
 	case len(cfg.Overridden) > 0:
 		return warning("config", strings.Join(cfg.Overridden, "; "), "Remove those settings from "+source+": they have no effect.")
 	}
@@ -134,9 +135,9 @@ func checkState(cfg *config.Config) Check {
 	return passed("state", "%s can be written", cfg.StateDir)
 }
 
-func (e examination) checkKeyring(ctx context.Context) Check {
-	needed := len(e.cfg.Accounts) == 0 || slices.ContainsFunc(e.cfg.Accounts, func(configured config.Account) bool {
-		account, err := e.app.Account(configured.Name)
+func (c checker) checkKeyring(ctx context.Context) Check {
+	needed := len(c.cfg.Accounts) == 0 || slices.ContainsFunc(c.cfg.Accounts, func(configured config.Account) bool {
+		account, err := c.app.Account(configured.Name)
 		if err != nil {
 			return true
 		}
@@ -146,80 +147,11 @@ func (e examination) checkKeyring(ctx context.Context) Check {
 	if !needed {
 		return skipped("keyring", "no account stores credentials")
 	}
-	if err := e.app.CheckKey(ctx); err != nil {
+	if err := c.app.CheckKey(ctx); err != nil {
 		return failed("keyring", err, "Correct the file that M365MAIL_KEY_FILE names.")
 	}
-	if e.cfg.KeyFile != "" {
-		return passed("keyring", "not used: the key is in %s, as M365MAIL_KEY_FILE says", e.cfg.KeyFile)
+	if c.cfg.KeyFile != "" {
+		return passed("keyring", "not used: the key is in %s, as M365MAIL_KEY_FILE says", c.cfg.KeyFile)
 	}
 	return passed("keyring", "the system keyring answers")
-}
-
-// accountTimeout keeps one silent server from holding up the report.
-const accountTimeout = 45 * time.Second
-
-func (e examination) checkAccount(ctx context.Context, name string, haveKey bool) []Check {
-	ctx, cancel := context.WithTimeout(ctx, accountTimeout)
-	defer cancel()
-	account, err := e.app.Account(name)
-	var route app.Route
-	if err == nil {
-		route, err = account.Route()
-	}
-	if err != nil {
-		return []Check{failed("config", err, "")}
-	}
-	if err := e.cfg.Policy.CheckAccount(account.Address); err != nil {
-		return []Check{{ID: "policy", Status: Fail, Detail: err.Error(), Remedy: "Remove the account, or ask whoever sets the policy to allow it."}}
-	}
-
-	checks := e.checkConnections(ctx, account, route)
-	// A wrong clock does not stop the later steps.
-	stopped := anyFailed(checks[:len(checks)-1]) || !haveKey && account.NeedsKey(route)
-	for _, step := range []struct {
-		id  string
-		run func(context.Context, *app.Account, app.Route) Check
-	}{{"token", checkToken}, {"scopes", checkScopes}, {"mailbox", e.checkMailboxes}} {
-		check := skipped(step.id, afterFailure)
-		if !stopped {
-			check = step.run(ctx, account, route)
-			stopped = check.Status == Fail
-		}
-		checks = append(checks, check)
-	}
-	return checks
-}
-
-const afterFailure = "an earlier check failed"
-
-func (e examination) checkMailboxes(ctx context.Context, account *app.Account, _ app.Route) Check {
-	var found []string
-	var all []mail.Folder
-	for _, address := range append([]string{account.Address}, account.SharedMailboxes...) {
-		folders, err := listFolders(ctx, account, address)
-		if err != nil {
-			check := failed("mailbox", err, "Check that the mailbox opens in Outlook or webmail for this person.")
-			check.Detail = address + ": " + check.Detail
-			if address != account.Address && mail.CodeOf(err) != mail.Unavailable {
-				check.Remedy = "Ask an administrator for Full Access to it, or remove it from shared_mailboxes."
-			}
-			return check
-		}
-		found = append(found, fmt.Sprintf("%s has %d folders", address, len(folders)))
-		all = append(all, folders...)
-	}
-	if idle := e.cfg.Policy.IdleFolderRules(all); len(idle) > 0 {
-		return warning("mailbox", "it can be read, but has no folder for these entries of deny_folders: "+strings.Join(idle, ", "),
-			"If it should, correct the spelling: such an entry withholds nothing.")
-	}
-	return passed("mailbox", "%s (%s)", strings.Join(found, ", "), account.BackendName())
-}
-
-func listFolders(ctx context.Context, account *app.Account, address string) ([]mail.Folder, error) {
-	backend, err := account.Open(ctx, address)
-	if err != nil {
-		return nil, err
-	}
-	defer backend.Close()
-	return backend.Folders(ctx)
 }

@@ -114,7 +114,11 @@ func TestEachFaultGetsItsRemedy(t *testing.T) {
 		"account forbidden": {"policy", fail, "allow_accounts", "Remove the account", func(p *patient) { p.SetMachinePolicy(`allow_accounts = []`) }},
 		"paused":            {"policy", warn, "paused", "m365mail resume", func(p *patient) { p.SetMachinePolicy(`paused = true`) }},
 		"another system's log": {"policy", fail, "this system has only", "audit_sink", func(p *patient) {
-			p.SetMachinePolicy(fmt.Sprintf("audit_sink = %q", map[bool]string{true: "syslog", false: "eventlog"}[runtime.GOOS == "windows"]))
+			sink := "eventlog"
+			if runtime.GOOS == "windows" {
+				sink = "syslog"
+			}
+			p.SetMachinePolicy(fmt.Sprintf("audit_sink = %q", sink))
 		}},
 		"misspelt folder": {"mailbox", warn, "deny_folders: Finanse", "spelling", func(p *patient) {
 			p.SetMachinePolicy(`deny_folders = ["junk", "Finanse"]`)

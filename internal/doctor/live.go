@@ -71,13 +71,21 @@ func Live(ctx context.Context, t *terminal.Terminal, o LiveOptions) (LiveReport,
 	if err := cfg.Policy.CheckMode(policy.ModeSend); err != nil {
 		return report, err
 	}
-	if !o.Yes && !t.Confirm(ctx, "Each of these accounts will send two test mails to itself, schedule and cancel a third, and move them to Trash: "+
-		strings.Join(healthy, ", ")+".\nGo ahead?") {
-		return report, mail.Errorf(mail.ApprovalRequired, "the live test was not confirmed, so nothing was sent").WithHint("Answer y, or give --yes.")
+	question := "Each of these accounts will send two test mails to itself, schedule and cancel a third, and move them to Trash: " +
+		strings.Join(healthy, ", ") + ".\nGo ahead?"
+	if !o.Yes && !t.Confirm(ctx, question) {
+		return report, mail.Errorf(mail.ApprovalRequired, "the live test was not confirmed, so nothing was sent").
+			WithHint("Answer y, or give --yes.")
 	}
+	err = report.addTrials(ctx, t, cfg, healthy, o)
+	return report, err
+}
+
+// addTrials tests the named accounts, one after another.
+func (r *LiveReport) addTrials(ctx context.Context, t *terminal.Terminal, cfg *config.Config, names []string, o LiveOptions) error {
 	accounts, err := app.New(cfg, o.App)
 	if err != nil {
-		return report, err
+		return err
 	}
 	defer accounts.Close()
 	service := accounts.NewService()
@@ -86,21 +94,21 @@ func Live(ctx context.Context, t *terminal.Terminal, o LiveOptions) (LiveReport,
 	if o.Sleep == nil {
 		o.Sleep = time.Sleep
 	}
-	for _, name := range healthy {
+	for _, name := range names {
 		account, err := accounts.Account(name)
 		if err != nil {
-			return report, err
+			return err
 		}
 		t.Say("Testing %s, which can take a few minutes...", account.Address)
 		trial := &trial{
 			cfg: cfg, account: account, service: service, terminal: t, sleep: o.Sleep,
-			tag: rand.Text()[:12], since: time.Now().Add(-2 * maxSkew),
+			tag: rand.Text()[:tagLength], since: time.Now().Add(-2 * maxSkew),
 		}
 		trial.run(ctx)
-		report.Live = append(report.Live, Server{Backend: account.BackendName(), Findings: trial.findings})
-		report.OK = report.OK && !slices.ContainsFunc(trial.findings, func(f Finding) bool { return f.Status == Fail })
+		r.Live = append(r.Live, Server{Backend: account.BackendName(), Findings: trial.findings})
+		r.OK = r.OK && !slices.ContainsFunc(trial.findings, func(f Finding) bool { return f.Status == Fail })
 	}
-	return report, nil
+	return nil
 }
 
 // String gives the report for a terminal.

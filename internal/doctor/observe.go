@@ -38,7 +38,8 @@ type firstMail struct {
 
 func (t *trial) sendFirst(ctx context.Context) (first firstMail, ok bool) {
 	first.messageID = compose.NewMessageID(mail.Address{Email: t.account.Address})
-	args := mailbox.SendArgs{DraftArgs: mailbox.DraftArgs{Subject: t.subject(stepFirst)}, IdempotencyKey: &t.tag, NewMessageID: first.messageID}
+	args := mailbox.SendArgs{IdempotencyKey: &t.tag, NewMessageID: first.messageID}
+	args.Subject = t.subject(stepFirst)
 
 	content := make([]byte, attachmentSize)
 	_, _ = rand.Read(content) // It never fails.
@@ -51,11 +52,11 @@ func (t *trial) sendFirst(ctx context.Context) (first firstMail, ok bool) {
 	}
 
 	receipt, err := t.send(ctx, args)
-	if t.broke("send", err) {
+	if t.recordError("send", err) {
 		return first, false
 	}
 	t.require("send", receipt.Status == store.Sent, "accepted", string(receipt.Status))
-	if again, err := t.send(ctx, args); !t.broke("retry", err) {
+	if again, err := t.send(ctx, args); !t.recordError("retry", err) {
 		t.require("retry", again.Replayed, "replayed", "not replayed")
 	}
 	return first, true
@@ -68,14 +69,17 @@ func (t *trial) observeSentCopy(ctx context.Context, first firstMail) {
 		return
 	}
 	t.note("chosen_message_id", sent.MessageID == first.messageID, "kept", "replaced")
-	if found, err := t.find(ctx, stepFirst, mail.Query{MessageID: sent.MessageID}, mail.RoleSent); !t.broke("search_by_message_id", err) {
-		t.note("search_by_message_id", len(found) > 0, "found", "not found")
+	t.observeLookUp(ctx, "search_by_message_id", mail.Query{MessageID: sent.MessageID})
+	t.note("marker", sent.Marker.Key != "", "kept", "dropped")
+	if sent.Marker.Key != "" {
+		t.observeLookUp(ctx, "search_by_marker", mail.Query{MarkerKey: sent.Marker.Key})
 	}
-	if t.note("marker", sent.Marker.Key != "", "kept", "dropped"); sent.Marker.Key == "" {
-		return
-	}
-	if found, err := t.find(ctx, stepFirst, mail.Query{MarkerKey: sent.Marker.Key}, mail.RoleSent); !t.broke("search_by_marker", err) {
-		t.note("search_by_marker", len(found) > 0, "found", "not found")
+}
+
+func (t *trial) observeLookUp(ctx context.Context, id string, q mail.Query) {
+	found, err := t.find(ctx, stepFirst, q, mail.RoleSent)
+	if !t.recordError(id, err) {
+		t.note(id, len(found) > 0, "found", "not found")
 	}
 }
 
@@ -84,21 +88,21 @@ func (t *trial) observeDelivery(ctx context.Context, first firstMail) (mail.Mess
 	if !ok {
 		return delivered, false
 	}
-	if found, err := t.find(ctx, stepFirst, mail.Query{Text: []string{t.tag}}, arrivals...); !t.broke("search_index", err) {
+	if found, err := t.find(ctx, stepFirst, mail.Query{Text: []string{t.tag}}, arrivals...); !t.recordError("search_index", err) {
 		t.note("search_index", len(found) > 0, "up to date", "lags")
 	}
 	whole, err := t.fetch(ctx, delivered, mail.DetailFull)
-	if t.broke("reading", err) {
+	if t.recordError("reading", err) {
 		return delivered, false
 	}
 	if first.attachment == nil {
 		t.record("large_attachment", Skip, "no file may be attached from download_dir")
-	} else if content, err := t.download(ctx, whole); !t.broke("large_attachment", err) {
+	} else if content, err := t.download(ctx, whole); !t.recordError("large_attachment", err) {
 		t.require("large_attachment", bytes.Equal(content, first.attachment), "intact", "missing or changed")
 	}
 	if !delivered.Unread {
 		t.record("reading", Skip, "the mail arrived read")
-	} else if after, err := t.fetch(ctx, delivered, mail.DetailEnvelope); !t.broke("reading", err) {
+	} else if after, err := t.fetch(ctx, delivered, mail.DetailEnvelope); !t.recordError("reading", err) {
 		t.require("reading", after.Unread, "leaves mail unread", "marks mail as read")
 	}
 	return whole, true
@@ -124,8 +128,7 @@ func (t *trial) download(ctx context.Context, m mail.Message) ([]byte, error) {
 }
 
 func (t *trial) observeReply(ctx context.Context, parent mail.Message) {
-	role := t.folders[slices.IndexFunc(t.folders, func(f mail.Folder) bool { return f.ID == parent.Folder })].Role
-	cards, err := t.cards(ctx, string(role))
+	cards, err := t.cards(ctx, string(t.roleOf(parent.Folder)))
 	if err == nil && len(cards) == 0 {
 		err = mail.Errorf(mail.NotFound, "search_messages did not list the delivered mail")
 	}
@@ -133,7 +136,7 @@ func (t *trial) observeReply(ctx context.Context, parent mail.Message) {
 		// Exchange starts a new conversation when a subject changes, so the reply keeps its parent's.
 		_, err = t.send(ctx, mailbox.SendArgs{DraftArgs: mailbox.DraftArgs{Reply: cards[0].ID}, IdempotencyKey: new(t.tag + stepReply)})
 	}
-	if t.broke("reply", err) {
+	if t.recordError("reply", err) {
 		return
 	}
 	// A copy that is filed late would otherwise miss the tidying.
@@ -142,13 +145,14 @@ func (t *trial) observeReply(ctx context.Context, parent mail.Message) {
 	if !ok {
 		return
 	}
-	if reply, err = t.fetch(ctx, reply, mail.DetailHeaders); !t.broke("reply_headers", err) {
-		t.require("reply_headers", reply.InReplyTo == parent.MessageID && slices.Contains(reply.References, parent.MessageID), "threaded", "not threaded")
+	if reply, err = t.fetch(ctx, reply, mail.DetailHeaders); !t.recordError("reply_headers", err) {
+		threaded := reply.InReplyTo == parent.MessageID && slices.Contains(reply.References, parent.MessageID)
+		t.require("reply_headers", threaded, "threaded", "not threaded")
 	}
 	if parent.ThreadID != "" {
 		t.require("reply_conversation", reply.ThreadID == parent.ThreadID, "the same", "a new one")
 	}
-	if parent, err = t.fetch(ctx, parent, mail.DetailEnvelope); !t.broke("reply_arrow", err) {
+	if parent, err = t.fetch(ctx, parent, mail.DetailEnvelope); !t.recordError("reply_arrow", err) {
 		t.note("reply_arrow", parent.Answered, "set", "not set")
 	}
 }
@@ -164,7 +168,7 @@ func (t *trial) observeCounts(ctx context.Context) {
 		{"deliveries", 1, arrivals},
 		{"drafts_left", 0, []mail.Role{mail.RoleDrafts}},
 	} {
-		if found, err := t.find(ctx, stepFirst, mail.Query{}, count.roles...); !t.broke(count.id, err) {
+		if found, err := t.find(ctx, stepFirst, mail.Query{}, count.roles...); !t.recordError(count.id, err) {
 			t.require(count.id, len(found) == count.want, fmt.Sprint(len(found)), fmt.Sprint(len(found)))
 		}
 	}
@@ -178,23 +182,22 @@ func (t *trial) observeSchedule(ctx context.Context) {
 	receipt, err := t.send(ctx, mailbox.SendArgs{
 		DraftArgs: mailbox.DraftArgs{Subject: t.subject(stepScheduled)}, SendAt: time.Now().Add(time.Hour).Format(time.RFC3339),
 	})
-	if t.broke("scheduled", err) {
+	if t.recordError("scheduled", err) {
 		return
 	}
 	waiting, err := t.find(ctx, stepScheduled, mail.Query{}, mail.RoleDrafts, mail.RoleOutbox)
-	if !t.broke("scheduled", err) {
+	if !t.recordError("scheduled", err) {
 		if len(waiting) == 0 {
 			t.record("scheduled", Fail, "neither in Drafts nor in Outbox")
 		} else {
-			inDrafts := slices.ContainsFunc(t.foldersWith(mail.RoleDrafts), func(f mail.Folder) bool { return f.ID == waiting[0].Folder })
-			t.note("scheduled", inDrafts, "waits in Drafts", "waits in Outbox")
+			t.note("scheduled", t.roleOf(waiting[0].Folder) == mail.RoleDrafts, "waits in Drafts", "waits in Outbox")
 		}
 	}
 	ctx = context.WithoutCancel(ctx)
 	if _, err = call(ctx, t, "undo", mailbox.Writes, t.service.Undo, mailbox.UndoArgs{Action: receipt.Action}); err == nil {
 		waiting, err = t.find(ctx, stepScheduled, mail.Query{}, mail.RoleDrafts, mail.RoleOutbox, mail.RoleSent)
 	}
-	if !t.broke("cancel", err) {
+	if !t.recordError("cancel", err) {
 		t.require("cancel", len(waiting) == 0, "the mail is gone", "the mail is still there")
 	}
 }

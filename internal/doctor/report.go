@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -67,13 +68,13 @@ func warning(id, detail, remedy string) Check {
 	return Check{ID: id, Status: Warn, Detail: detail, Remedy: remedy}
 }
 
+func failure(id, detail, remedy string) Check {
+	return Check{ID: id, Status: Fail, Detail: detail, Remedy: remedy}
+}
+
 // failed takes the error's own hint as the remedy, or else fallback.
 func failed(id string, err error, fallback string) Check {
-	check := Check{ID: id, Status: Fail, Detail: err.Error(), Remedy: mail.AsError(err).Hint}
-	if check.Remedy == "" {
-		check.Remedy = fallback
-	}
-	return check
+	return failure(id, err.Error(), cmp.Or(mail.AsError(err).Hint, fallback))
 }
 
 // String gives the report for a terminal.
@@ -98,3 +99,6 @@ func (r Report) String() string {
 	}
 	return page.String()
 }
+
+// afterFailure is the usual reason for a skip.
+const afterFailure = "an earlier check failed"

@@ -15,10 +15,12 @@ import (
 )
 
 const (
-	// patience is how long a server gets to file or deliver a mail.
-	patience     = time.Minute
+	// maxAwait is how long a server gets to file or deliver a mail.
+	maxAwait     = time.Minute
 	pollInterval = 2 * time.Second
 	stepTimeout  = 3 * time.Minute
+	maxCards     = 500
+	tagLength    = 12
 )
 
 // trial is the live test of one account. It writes only through the service, and so under policy and
@@ -44,7 +46,7 @@ func (t *trial) run(ctx context.Context) {
 		defer t.backend.Close()
 		t.folders, err = t.backend.Folders(ctx)
 	}
-	if t.broke("folders", err) {
+	if t.recordError("folders", err) {
 		return
 	}
 	t.note("archive_folder", len(t.foldersWith(mail.RoleArchive)) > 0, "present", "absent")
@@ -69,10 +71,11 @@ func (t *trial) record(id string, status Status, result string) {
 
 // note records a behaviour that m365mail copes with either way.
 func (t *trial) note(id string, holds bool, yes, no string) {
-	if !holds {
-		yes = no
+	if holds {
+		t.record(id, OK, yes)
+	} else {
+		t.record(id, OK, no)
 	}
-	t.record(id, OK, yes)
 }
 
 // require records a behaviour that m365mail depends on.
@@ -84,14 +87,14 @@ func (t *trial) require(id string, holds bool, yes, no string) {
 	}
 }
 
-// broke records an error by its codes alone, because its text can name people and servers.
-func (t *trial) broke(id string, err error) bool {
+// recordError reports whether there is an error. It records only its codes, because its text can name people and servers.
+func (t *trial) recordError(id string, err error) bool {
 	if err == nil {
 		return false
 	}
-	failure := mail.AsError(err)
-	t.terminal.Say("%s: %s %s", id, failure.Message, failure.Hint)
-	t.record(id, Fail, strings.TrimSpace(fmt.Sprint("error ", failure.Code, " ", failure.ServerCode)))
+	e := mail.AsError(err)
+	t.terminal.Say("%s: %s %s", id, e.Message, e.Hint)
+	t.record(id, Fail, strings.TrimSpace(fmt.Sprint("error ", e.Code, " ", e.ServerCode)))
 	return true
 }
 
@@ -101,11 +104,12 @@ func call[Args, Result any](ctx context.Context, t *trial, tool string, effect m
 	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
 	defer cancel()
 	about := mailbox.Call{Tool: tool, Client: "m365mail doctor", Effect: effect, OneShot: true}
-	if failure := t.service.Run(ctx, about, func(ctx context.Context) error {
+	explained := t.service.Run(ctx, about, func(ctx context.Context) error {
 		result, err = useCase(ctx, args)
 		return err
-	}); failure != nil {
-		return result, failure
+	})
+	if explained != nil {
+		return result, explained
 	}
 	return result, nil
 }
@@ -135,6 +139,15 @@ func (t *trial) foldersWith(roles ...mail.Role) []mail.Folder {
 	return slices.DeleteFunc(slices.Clone(t.folders), func(f mail.Folder) bool { return !slices.Contains(roles, f.Role) })
 }
 
+func (t *trial) roleOf(id mail.FolderID) mail.Role {
+	for _, f := range t.folders {
+		if f.ID == id {
+			return f.Role
+		}
+	}
+	return ""
+}
+
 // find gives the matches of q in the folders with these roles, among the mails of one step. It compares
 // subjects itself, so that it does not depend on a search index.
 func (t *trial) find(ctx context.Context, step string, q mail.Query, roles ...mail.Role) (found []mail.Message, err error) {
@@ -148,8 +161,7 @@ func (t *trial) find(ctx context.Context, step string, q mail.Query, roles ...ma
 		if err != nil {
 			return nil, err
 		}
-		inFolder := slices.ContainsFunc(q.Folders, func(f mail.Folder) bool { return f.ID == m.Folder })
-		if inFolder && q.Matches(m) && t.stepOf(m) == step {
+		if slices.Contains(roles, t.roleOf(m.Folder)) && q.Matches(m) && t.stepOf(m) == step {
 			found = append(found, m)
 		}
 	}
@@ -158,9 +170,9 @@ func (t *trial) find(ctx context.Context, step string, q mail.Query, roles ...ma
 
 // await records how long a step's mail takes to reach one of some folders.
 func (t *trial) await(ctx context.Context, id, step string, roles ...mail.Role) (mail.Message, bool) {
-	for waited := time.Duration(0); waited <= patience; waited += pollInterval {
+	for waited := time.Duration(0); waited <= maxAwait; waited += pollInterval {
 		found, err := t.find(ctx, step, mail.Query{}, roles...)
-		if t.broke(id, err) {
+		if t.recordError(id, err) {
 			return mail.Message{}, false
 		}
 		if len(found) > 0 {
@@ -169,14 +181,14 @@ func (t *trial) await(ctx context.Context, id, step string, roles ...mail.Role) 
 		}
 		t.sleep(pollInterval)
 	}
-	t.record(id, Fail, "not within "+patience.String())
+	t.record(id, Fail, "not within "+maxAwait.String())
 	return mail.Message{}, false
 }
 
 // cards gives the trial's mails as the tools see them. An empty folder is all but Junk and Trash.
 func (t *trial) cards(ctx context.Context, folder string) ([]mailbox.Card, error) {
 	result, err := call(ctx, t, "search_messages", mailbox.Reads, t.service.SearchMessages, mailbox.SearchArgs{
-		Filter: mailbox.Filter{Account: t.account.Name, Folder: folder, Since: t.since.Format(time.RFC3339)}, Limit: 500,
+		Filter: mailbox.Filter{Account: t.account.Name, Folder: folder, Since: t.since.Format(time.RFC3339)}, Limit: maxCards,
 	})
 	if err != nil {
 		return nil, err
@@ -199,7 +211,7 @@ func (t *trial) tidy(ctx context.Context) {
 	if err == nil && len(cards) > 0 {
 		result, err = call(ctx, t, "delete_messages", mailbox.Writes, t.service.DeleteMessages, selection)
 	}
-	if !t.broke("tidy", err) {
+	if !t.recordError("tidy", err) {
 		moved := fmt.Sprintf("%d of %d moved to Trash", result.Done, len(cards))
 		t.require("tidy", result.Done == len(cards), moved, moved)
 	}

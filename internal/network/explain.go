@@ -47,10 +47,7 @@ func describe(server string, err error) (message, hint string) {
 	const checkNetwork = "Check the network or VPN. If this network needs a proxy, set proxy in the config; IMAP and SMTP cannot use one."
 
 	if tunnel, ok := errors.AsType[*tunnelError](err); ok {
-		if tunnel.status == http.StatusProxyAuthRequired {
-			return tunnel.Error(), "The proxy wants a sign-in. Put a user name and password in HTTPS_PROXY, or ask IT to exempt the hosts that `m365mail admin` lists: Windows sign-in to a proxy is not supported."
-		}
-		return tunnel.Error(), "Ask IT to allow the hosts that `m365mail admin` lists. For a server inside the company, add its name to NO_PROXY."
+		return tunnel.Error(), tunnel.hint()
 	}
 	operation, _ := errors.AsType[*net.OpError](err)
 	if IsProxyFault(err) {

@@ -24,6 +24,7 @@ func chooseProxy(configured string, getenv func(string) string) (proxyFunc, erro
 		if err != nil {
 			return nil, err
 		}
+		// httpproxy would exempt loopback unasked.
 		if exempt == "" {
 			return func(*url.URL) (*url.URL, error) { return proxy, nil }, nil
 		}
@@ -58,6 +59,14 @@ type tunnelError struct {
 
 func (e *tunnelError) Error() string {
 	return fmt.Sprintf("the proxy %s refused to connect to %s (HTTP %d)", e.proxy, e.target, e.status)
+}
+
+func (e *tunnelError) hint() string {
+	if e.status == http.StatusProxyAuthRequired {
+		return "The proxy wants a sign-in. Put a user name and password in HTTPS_PROXY, or ask IT to exempt the hosts that " +
+			"`m365mail admin` lists: Windows sign-in to a proxy is not supported."
+	}
+	return "Ask IT to allow the hosts that `m365mail admin` lists. For a server inside the company, add its name to NO_PROXY."
 }
 
 func checkTunnel(_ context.Context, proxy *url.URL, request *http.Request, response *http.Response) error {

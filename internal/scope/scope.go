@@ -50,19 +50,32 @@ func Graph(n Needs) []Scope {
 			scopes = append(scopes, Scope{name, id, reason})
 		}
 	}
-	add(!writes, "Mail.Read", "570282fd-fa5c-430d-a7fd-fc8dc98a9dca", "Read and search the person's mail")
-	add(writes, "Mail.ReadWrite", "024d486e-b451-40bb-833d-3e66d98c5c73", "Read, search and file the person's mail, and save drafts")
-	add(sends, "Mail.Send", "e383f46e-2787-4529-855e-0e479a3ffac0", "Send mail as the person")
-	add(shared && !writes, "Mail.Read.Shared", "7b9103a5-4610-446b-9670-80643382c1fa", "Read shared mailboxes that the person can open")
-	add(shared && writes, "Mail.ReadWrite.Shared", "5df07973-7d5d-46ed-9847-1271055cbd51", "Read, file and draft in shared mailboxes that the person can open")
-	add(shared && sends, "Mail.Send.Shared", "a367ab51-6b49-43bf-a716-a1fb06d2a174", "Send from shared mailboxes that the person may send as")
-	add(slices.Contains(n.Toolsets, policy.People), "People.Read", "ba47897c-39ec-4d83-8086-ee8256fa737d", "Find colleagues and contacts by name")
-	add(calendar && !sends, "Calendars.Read", "465a38f9-76ea-45b9-9f34-9e8b0d4b0b42", "List events and find free time")
-	add(calendar && sends, "Calendars.ReadWrite", "1ec239c2-d7c9-4623-a91a-a9775856bb36", "List, save and answer events, and find free time")
-	add(calendar && shared && !sends, "Calendars.Read.Shared", "2b9c4092-424d-4249-948d-b43879977640", "List the events of shared mailboxes")
-	add(calendar && shared && sends, "Calendars.ReadWrite.Shared", "12466101-c9b8-439a-8589-dd09ee67e8e9", "List, save and answer the events of shared mailboxes")
-	add(settings && !sends, "MailboxSettings.Read", "87f447af-9fa4-4c32-9dfa-4a57a73d18ce", "Read automatic replies, working hours, categories and rules")
-	add(settings && sends, "MailboxSettings.ReadWrite", "818c620a-27a9-40bd-a6a5-d96f7d610b4b", "Read mailbox settings, and set automatic replies")
+	add(!writes, "Mail.Read", "570282fd-fa5c-430d-a7fd-fc8dc98a9dca",
+		"Read and search the person's mail")
+	add(writes, "Mail.ReadWrite", "024d486e-b451-40bb-833d-3e66d98c5c73",
+		"Read, search and file the person's mail, and save drafts")
+	add(sends, "Mail.Send", "e383f46e-2787-4529-855e-0e479a3ffac0",
+		"Send mail as the person")
+	add(shared && !writes, "Mail.Read.Shared", "7b9103a5-4610-446b-9670-80643382c1fa",
+		"Read shared mailboxes that the person can open")
+	add(shared && writes, "Mail.ReadWrite.Shared", "5df07973-7d5d-46ed-9847-1271055cbd51",
+		"Read, file and draft in shared mailboxes that the person can open")
+	add(shared && sends, "Mail.Send.Shared", "a367ab51-6b49-43bf-a716-a1fb06d2a174",
+		"Send from shared mailboxes that the person may send as")
+	add(slices.Contains(n.Toolsets, policy.People), "People.Read", "ba47897c-39ec-4d83-8086-ee8256fa737d",
+		"Find colleagues and contacts by name")
+	add(calendar && !sends, "Calendars.Read", "465a38f9-76ea-45b9-9f34-9e8b0d4b0b42",
+		"List events and find free time")
+	add(calendar && sends, "Calendars.ReadWrite", "1ec239c2-d7c9-4623-a91a-a9775856bb36",
+		"List, save and answer events, and find free time")
+	add(calendar && shared && !sends, "Calendars.Read.Shared", "2b9c4092-424d-4249-948d-b43879977640",
+		"List the events of shared mailboxes")
+	add(calendar && shared && sends, "Calendars.ReadWrite.Shared", "12466101-c9b8-439a-8589-dd09ee67e8e9",
+		"List, save and answer the events of shared mailboxes")
+	add(settings && !sends, "MailboxSettings.Read", "87f447af-9fa4-4c32-9dfa-4a57a73d18ce",
+		"Read automatic replies, working hours, categories and rules")
+	add(settings && sends, "MailboxSettings.ReadWrite", "818c620a-27a9-40bd-a6a5-d96f7d610b4b",
+		"Read mailbox settings, and set automatic replies")
 	return append(scopes, implied...)
 }
 

@@ -24,13 +24,16 @@ func Name(parts ...string) string {
 	return hex.EncodeToString(sum[:8])
 }
 
+// lockPoll is how often a taken lock is tried, because waiting for one cannot be cancelled.
+const lockPoll = 10 * time.Millisecond
+
 // Lock excludes every other holder of path, in this process or another, until unlock is called or the process ends.
 func Lock(ctx context.Context, path string) (unlock func(), err error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return nil, fault(err)
 	}
 	lock := flock.New(path)
-	if _, err := lock.TryLockContext(ctx, 10*time.Millisecond); err != nil {
+	if _, err := lock.TryLockContext(ctx, lockPoll); err != nil {
 		if ctx.Err() != nil {
 			return nil, mail.Errorf(mail.Unavailable, "gave up waiting for the lock %s: %w", path, err).WithHint("Try again.")
 		}

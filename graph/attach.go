@@ -1,13 +1,10 @@
 package graph
 
 import (
-	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"io"
 	"net/http"
-	"path"
 	"slices"
 
 	"github.com/microsoftgraph/msgraph-sdk-go/models"
@@ -80,7 +77,10 @@ func (a *attacher) post(ctx context.Context, f mail.File) error {
 	if r.err != nil {
 		return r.err
 	}
-	r.body, r.err = json.Marshal(fileAttachment{"#microsoft.graph.fileAttachment", f.Name, f.Type, f.ContentID, f.ContentID != "", content})
+	r.body, r.err = json.Marshal(fileAttachment{
+		Type: "#microsoft.graph.fileAttachment", Name: f.Name, ContentType: f.Type,
+		ContentID: f.ContentID, IsInline: f.ContentID != "", ContentBytes: content,
+	})
 
 	var patience patience
 	for {
@@ -97,11 +97,6 @@ func (a *attacher) post(ctx context.Context, f mail.File) error {
 			return err
 		}
 	}
-}
-
-// isUnclear reports whether a request that failed may have worked.
-func isUnclear(err error) bool {
-	return mail.CodeOf(err) == mail.Unavailable || refusalIn(err).status >= http.StatusInternalServerError
 }
 
 // fill reads the next part of a file. It refuses one that is not as long as it was said to be.
@@ -140,13 +135,14 @@ func countNamed(attachments []mail.Attachment, name string) int {
 
 func (a *attacher) list(ctx context.Context) ([]mail.Attachment, error) {
 	r := get(ctx, a.message(a.draft).Attachments(), odata{fields: attachmentFields})
-	wire, err := collect[models.Attachmentable](ctx, a.client, r, a.call(ctx, r), models.CreateAttachmentCollectionResponseFromDiscriminatorValue)
+	wire, err := collectAll[models.Attachmentable](ctx, a.client, r, models.CreateAttachmentCollectionResponseFromDiscriminatorValue)
 	return readAttachments(wire), err
 }
 
 func (a *attacher) remove(ctx context.Context, id string) error {
 	at := slices.IndexFunc(a.present, func(attachment mail.Attachment) bool { return attachment.ID == id })
-	err := a.call(ctx, build(a.message(a.draft).Attachments().ByAttachmentId(pathID(id)).ToDeleteRequestInformation(ctx, nil))).Err
+	attachment := a.message(a.draft).Attachments().ByAttachmentId(pathID(id))
+	err := a.call(ctx, build(attachment.ToDeleteRequestInformation(ctx, nil))).Err
 	if at < 0 {
 		return err
 	}
@@ -156,79 +152,4 @@ func (a *attacher) remove(ctx context.Context, id string) error {
 	}
 	a.present = slices.Delete(a.present, at, at+1)
 	return nil
-}
-
-// carry leaves the draft with the wanted attachments of its parent and no others.
-// A derived draft starts with whichever the server chose to copy.
-func (a *attacher) carry(ctx context.Context, parent mail.Message, wanted []mail.Attachment, derived bool) error {
-	missing := slices.Clone(wanted)
-	if derived && len(parent.Attachments) > 0 {
-		copies, err := a.list(ctx)
-		if err != nil {
-			return err
-		}
-		a.present = slices.Clone(copies)
-		originals := slices.Clone(parent.Attachments)
-		for _, copied := range copies {
-			original := takeOriginal(&originals, copied)
-			if at := slices.IndexFunc(missing, func(w mail.Attachment) bool { return w.ID == original }); at >= 0 {
-				missing = slices.Delete(missing, at, at+1)
-			} else if err := a.remove(ctx, copied.ID); err != nil {
-				return err
-			}
-		}
-	}
-	for _, attachment := range missing {
-		f, err := a.asFile(ctx, parent.Ref, attachment)
-		if err != nil {
-			return err
-		}
-		if err := a.addAll(ctx, []mail.File{f}); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// takeOriginal gives the id of the attachment that a copy was made from, or "". Names can repeat,
-// so size decides, and then order.
-func takeOriginal(originals *[]mail.Attachment, copied mail.Attachment) string {
-	alike := func(o mail.Attachment) bool { return o.Name == copied.Name && o.ContentID == copied.ContentID }
-	at := slices.IndexFunc(*originals, func(o mail.Attachment) bool { return alike(o) && o.Size == copied.Size })
-	if at < 0 {
-		if at = slices.IndexFunc(*originals, alike); at < 0 {
-			return ""
-		}
-	}
-	id := (*originals)[at].ID
-	*originals = slices.Delete(*originals, at, at+1)
-	return id
-}
-
-// asFile makes a stored attachment a file to attach. Only reading it shows its true length.
-func (b *backend) asFile(ctx context.Context, ref mail.Ref, attachment mail.Attachment) (mail.File, error) {
-	f := mail.File{Name: attachment.Name, Type: attachment.Type}
-	if attachment.Inline {
-		f.ContentID = attachment.ContentID
-	}
-	if attachment.Kind == mail.AttachedItem && path.Ext(f.Name) != ".eml" {
-		f.Name, f.Type = f.Name+".eml", cmp.Or(f.Type, "message/rfc822")
-	}
-	f.Open = func(ctx context.Context) (io.ReadCloser, error) { return b.Open(ctx, ref, attachment.ID) }
-	source, err := f.Open(ctx)
-	if err != nil {
-		return f, err
-	}
-	defer source.Close()
-
-	head, err := io.ReadAll(io.LimitReader(source, maxDirect))
-	if err != nil {
-		return f, err
-	}
-	rest, err := io.Copy(io.Discard, source)
-	f.Size = int64(len(head)) + rest
-	if rest == 0 {
-		f.Open = func(context.Context) (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(head)), nil }
-	}
-	return f, err
 }

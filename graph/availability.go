@@ -42,7 +42,7 @@ func (b *backend) schedules(ctx context.Context, addresses []string, start, end 
 	body.SetStartTime(writeUTC(start))
 	body.SetEndTime(writeUTC(end))
 	r := build(b.user.Calendar().GetSchedule().ToPostRequestInformation(ctx, body, nil)).with(reads)
-	return collect[models.ScheduleInformationable](ctx, b.client, r, b.call(ctx, r), users.CreateItemCalendarGetSchedulePostResponseFromDiscriminatorValue)
+	return collectAll[models.ScheduleInformationable](ctx, b.client, r, users.CreateItemCalendarGetSchedulePostResponseFromDiscriminatorValue)
 }
 
 func addSchedule(result *mail.Result[mail.Availability], address string, schedules []models.ScheduleInformationable, asked mail.Period) {

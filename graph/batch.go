@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -40,7 +41,7 @@ func (c *client) batch(ctx context.Context, requests []request, read func(i int,
 		group := requests[start:min(start+maxBatch, len(requests))]
 		answers := mail.Failed[[]byte](len(group), stopped)
 		if stopped == nil {
-			stopped = c.settle(ctx, group, answers)
+			stopped = c.callGroup(ctx, group, answers)
 		}
 		for i, a := range answers {
 			read(start+i, a)
@@ -55,15 +56,16 @@ func (c *client) callAll(ctx context.Context, requests ...request) []answer {
 	return answers
 }
 
-// settle fills in the answers to one batch, repeating the items that may be. An error means: make no more.
-func (c *client) settle(ctx context.Context, group []request, answers []answer) error {
+// callGroup fills in the answers to one batch, repeating the items that may be. An error means: make no more.
+func (c *client) callGroup(ctx context.Context, group []request, answers []answer) error {
 	if len(group) == 1 {
 		answers[0] = c.call(ctx, group[0])
 		return nil
 	}
 	var pending []int
 	for i, r := range group {
-		if answers[i].Err = r.err; r.err == nil {
+		answers[i].Err = r.err
+		if r.err == nil {
 			pending = append(pending, i)
 		}
 	}
@@ -79,23 +81,33 @@ func (c *client) settle(ctx context.Context, group []request, answers []answer) 
 		pending = slices.DeleteFunc(pending, func(i int) bool {
 			return answers[i].Err == nil || !mayRepeat(group[i].effect, answers[i].Err)
 		})
-		if len(pending) == 0 {
-			break
-		}
 		if len(pending) < asked {
 			patience.throttles = 0
 		}
-		slowest := answers[slices.MaxFunc(pending, func(a, b int) int {
-			return int((mail.AsError(answers[a].Err).RetryAfter - mail.AsError(answers[b].Err).RetryAfter).Milliseconds())
-		})].Err
-		if !c.waitOut(ctx, &patience, slowest) {
-			if mail.CodeOf(slowest) == mail.Throttled {
-				return slowest
-			}
+		if len(pending) == 0 {
 			break
+		}
+		if slowest := longestWait(answers, pending); !c.waitOut(ctx, &patience, slowest) {
+			return onlyThrottling(slowest)
 		}
 	}
 	return nil
+}
+
+// longestWait gives the failure, among the pending answers, that asks for the longest pause.
+func longestWait(answers []answer, pending []int) error {
+	slowest := slices.MaxFunc(pending, func(a, b int) int {
+		return cmp.Compare(mail.AsError(answers[a].Err).RetryAfter, mail.AsError(answers[b].Err).RetryAfter)
+	})
+	return answers[slowest].Err
+}
+
+// onlyThrottling keeps the one failure of an item that holds for later batches too.
+func onlyThrottling(err error) error {
+	if mail.CodeOf(err) != mail.Throttled {
+		return nil
+	}
+	return err
 }
 
 func (c *client) postBatch(ctx context.Context, group []request, pending []int, answers []answer) error {
@@ -131,7 +143,7 @@ func itemAnswer(responses []batchItem, id string) answer {
 		return answer{Err: unreadable(errors.New("an item of the batch has no answer"))}
 	}
 	item := responses[at]
-	if item.Status/100 == 2 {
+	if succeeded(item.Status) {
 		return answer{Value: item.Body}
 	}
 	header := http.Header{}

@@ -43,7 +43,8 @@ func TestNoInvitationWithoutTeams(t *testing.T) {
 		return next.RoundTrip(r)
 	})
 	_, err := n.CreateEvent(t.Context(), call())
-	equal(t, "code, NotSent and events", []any{mail.CodeOf(err), mail.AsError(err).NotSent, len(n.box.Events())}, []any{mail.Unsupported, true, 0})
+	equal(t, "code, NotSent and events", []any{mail.CodeOf(err), mail.AsError(err).NotSent, len(n.box.Events())},
+		[]any{mail.Unsupported, true, 0})
 }
 
 func TestEventKeyMakesOneEvent(t *testing.T) {
@@ -56,7 +57,8 @@ func TestEventKeyMakesOneEvent(t *testing.T) {
 	other := call()
 	other.Subject = "Another"
 	_, err := n.CreateEvent(t.Context(), other)
-	equal(t, "code, events and invitations", []any{mail.CodeOf(err), len(n.box.Events()), len(n.sim.Store.Outbound())}, []any{mail.KeyConflict, 1, 1})
+	equal(t, "code, events and invitations", []any{mail.CodeOf(err), len(n.box.Events()), len(n.sim.Store.Outbound())},
+		[]any{mail.KeyConflict, 1, 1})
 }
 
 func TestEventInTheHourThatOccursTwice(t *testing.T) {

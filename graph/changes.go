@@ -18,7 +18,9 @@ import (
 const pollInterval = 2 * time.Second
 
 // Changes uses a delta query. Its state is the server's delta link.
-func (b *backend) Changes(ctx context.Context, folder mail.Folder, state string, since time.Time, left time.Duration) ([]mail.Message, string, error) {
+func (b *backend) Changes(
+	ctx context.Context, folder mail.Folder, state string, since time.Time, left time.Duration,
+) ([]mail.Message, string, error) {
 	// A delta cannot bring extended properties, and gives only part of a changed message, so it is asked for ids alone.
 	r := get(ctx, b.folder(folder.ID).Messages().Delta(), odata{fields: "id", filter: periodFilter(since, time.Time{})}).
 		preferring("odata.maxpagesize=500")

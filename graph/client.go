@@ -1,22 +1,16 @@
 package graph
 
 import (
-	"bytes"
 	"context"
 	"io"
 	"net/http"
-	"net/http/httptrace"
 	"net/url"
-	"strings"
-	"sync"
-	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/semaphore"
 
 	"github.com/m365mail/m365mail/internal/mail"
 	"github.com/m365mail/m365mail/internal/network"
-	"github.com/m365mail/m365mail/internal/version"
 	"github.com/m365mail/m365mail/internal/wait"
 )
 
@@ -25,13 +19,6 @@ const (
 	maxConcurrent = 4
 	// maxAnswer bounds a JSON answer. File content is streamed, and has no bound here.
 	maxAnswer = 128 << 20
-	// attemptTimeout ends a request that has stalled, where the caller set no deadline.
-	attemptTimeout = 5 * time.Minute
-	// settleTime is how long a write that is under way outlives its context, so that its outcome is known.
-	settleTime = 3 * time.Second
-	// sendSlotTime is how long an unanswered send keeps its slot. A full batch needs every slot, so a send that
-	// hangs would otherwise hold up the whole mailbox, and with it the search for its own Sent copy.
-	sendSlotTime = 2 * time.Second
 )
 
 // client is the pipeline: tokens, the concurrency limit and retries.
@@ -109,104 +96,6 @@ func (c *client) token(ctx context.Context, r request, challenge mail.Challenge)
 		return "", nil
 	}
 	return c.tokens.Token(ctx, challenge)
-}
-
-// attempt puts a request on the wire at most once.
-func (c *client) attempt(ctx context.Context, r request, token string, receive func(io.ReadCloser) error) error {
-	slots := int64(max(r.slots, 1))
-	if err := c.slots.Acquire(ctx, slots); err != nil {
-		return mail.Unsent(err)
-	}
-	release := sync.OnceFunc(func() { c.slots.Release(slots) })
-	defer release()
-	if r.effect == sends {
-		defer time.AfterFunc(sendSlotTime, release).Stop()
-	}
-
-	ctx, cancel := attemptContext(ctx, r.effect)
-	stalled := time.AfterFunc(attemptTimeout, cancel)
-	defer stalled.Stop()
-
-	var dialled, connected atomic.Bool
-	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
-		GetConn: func(string) { dialled.Store(true) },
-		GotConn: func(httptrace.GotConnInfo) {
-			// A second connection is net/http about to replay the request, as it does after some HTTP/2 errors.
-			if connected.Swap(true) && r.effect >= adds {
-				cancel()
-			}
-		},
-	})
-	outgoing, err := c.httpRequest(ctx, r, token)
-	if err != nil {
-		cancel()
-		return mail.Unsent(err)
-	}
-	// The transport is called directly, so that no redirect is followed.
-	response, err := c.transport.RoundTrip(outgoing) //nolint:bodyclose // closed through content
-	if err != nil {
-		cancel()
-		failure := network.Explain(&url.Error{URL: "https://" + outgoing.URL.Host, Err: err})
-		failure.NotSent = dialled.Load() && !connected.Load()
-		return failure
-	}
-	content := cancelOnClose{response.Body, cancel}
-	// A batch may itself be answered with 424 when one of its items was throttled.
-	if response.StatusCode/100 == 2 || r.url == batchPath && response.StatusCode == http.StatusFailedDependency {
-		return receive(content)
-	}
-	defer content.Close()
-	body, _ := io.ReadAll(io.LimitReader(content, 64<<10))
-	return serverError(response.StatusCode, response.Header, body)
-}
-
-func attemptContext(parent context.Context, e effect) (context.Context, context.CancelFunc) {
-	if e == reads || e == sends {
-		return context.WithCancel(parent)
-	}
-	return wait.Grace(parent, settleTime)
-}
-
-func (c *client) httpRequest(ctx context.Context, r request, token string) (*http.Request, error) {
-	target := r.url
-	if strings.HasPrefix(target, "/") {
-		target = c.host.String() + "/v1.0" + target
-	}
-	outgoing, err := http.NewRequestWithContext(ctx, r.method, target, bytes.NewReader(r.body))
-	if err != nil || outgoing.URL.Scheme != "https" {
-		// The link is left out, because an upload URL is a secret.
-		return nil, mail.Errorf(mail.Internal, "Microsoft Graph gave a link that is not an https URL")
-	}
-	for name, text := range r.header {
-		outgoing.Header.Set(name, text)
-	}
-	outgoing.Header.Set("User-Agent", version.UserAgent())
-	if r.anonymous {
-		return outgoing, nil
-	}
-	if !c.serves(target) {
-		return nil, mail.Errorf(mail.Internal, "Microsoft Graph gave a link to another host, %s, which was not followed", outgoing.URL.Host)
-	}
-	outgoing.Header.Set("Authorization", "Bearer "+token)
-	outgoing.Header.Set("Prefer", r.preferences())
-	return outgoing, nil
-}
-
-// serves reports whether link is on the configured host, the only one that is ever shown a token.
-func (c *client) serves(link string) bool {
-	target, err := url.Parse(link)
-	return err == nil && target.Scheme == "https" &&
-		strings.EqualFold(strings.TrimSuffix(target.Host, ":443"), strings.TrimSuffix(c.host.Host, ":443"))
-}
-
-type cancelOnClose struct {
-	io.ReadCloser
-	cancel context.CancelFunc
-}
-
-func (c cancelOnClose) Close() error {
-	defer c.cancel()
-	return c.ReadCloser.Close()
 }
 
 // download explains a connection that breaks part-way.

@@ -3,6 +3,7 @@ package graph
 import (
 	"context"
 	"strings"
+	"sync"
 
 	"github.com/microsoftgraph/msgraph-sdk-go/models"
 	"github.com/microsoftgraph/msgraph-sdk-go/users"
@@ -19,16 +20,12 @@ func (b *backend) CreateDraft(ctx context.Context, d mail.Draft) (mail.Ref, erro
 		return "", err
 	}
 	d.Announce(ref)
-	files := &attacher{backend: b, draft: ref}
 	if derived {
-		b.keepUnread(ctx, *d.Parent)
-		fields := models.NewMessage()
-		b.writeDraft(fields, d)
-		setHeader(fields, d.Header)
-		if err := b.call(ctx, b.patch(ctx, ref, fields)).Err; err != nil {
+		if err := b.fillIn(ctx, ref, d); err != nil {
 			return ref, err
 		}
 	}
+	files := &attacher{backend: b, draft: ref}
 	if d.Parent != nil {
 		if err := files.carry(ctx, *d.Parent, d.Carried, derived); err != nil {
 			return ref, err
@@ -53,7 +50,7 @@ func (b *backend) startDraft(ctx context.Context, d mail.Draft) (ref mail.Ref, d
 			return ref, true, err
 		}
 	}
-	fields := headed(d)
+	fields := withHeader(d)
 	b.writeDraft(fields, d)
 	ref, err = readID[mail.Ref](b.call(ctx, build(b.user.Messages().ToPostRequestInformation(ctx, fields, nil))))
 	return ref, false, err
@@ -61,7 +58,7 @@ func (b *backend) startDraft(ctx context.Context, d mail.Draft) (ref mail.Ref, d
 
 // derive also writes marker's placeholder, by which the draft is found if the answer is lost and Graph took no marker.
 func (b *backend) derive(ctx context.Context, d mail.Draft, marker mail.Marker) request {
-	fields := headed(d)
+	fields := withHeader(d)
 	if marker.Key != "" {
 		fields.SetBody(writeBody(mail.Body{HTML: marker.Placeholder()}))
 	}
@@ -87,6 +84,18 @@ func (b *backend) derive(ctx context.Context, d mail.Draft, marker mail.Marker) 
 	return build(parent.CreateReply().ToPostRequestInformation(ctx, body, nil))
 }
 
+// fillIn writes d over what the server put in a derived draft.
+func (b *backend) fillIn(ctx context.Context, ref mail.Ref, d mail.Draft) error {
+	var meanwhile sync.WaitGroup
+	defer meanwhile.Wait()
+	meanwhile.Go(func() { b.keepUnread(ctx, *d.Parent) })
+
+	fields := models.NewMessage()
+	b.writeDraft(fields, d)
+	setHeader(fields, d.Header)
+	return b.call(ctx, b.patch(ctx, ref, fields)).Err
+}
+
 // keepUnread undoes a side effect: deriving a draft can mark its parent read (Microsoft Q&A 5899663).
 // The draft is good either way, so a failure here is not reported.
 func (b *backend) keepUnread(ctx context.Context, parent mail.Message) {
@@ -98,8 +107,8 @@ func (b *backend) keepUnread(ctx context.Context, parent mail.Message) {
 	}
 }
 
-// headed gives a message with the draft's header fields, which Graph takes only at creation.
-func headed(d mail.Draft) models.Messageable {
+// withHeader gives a message with the draft's header fields, which Graph takes only at creation.
+func withHeader(d mail.Draft) models.Messageable {
 	var headers []models.InternetMessageHeaderable
 	for _, field := range d.Header {
 		header := models.NewInternetMessageHeader()
@@ -132,118 +141,4 @@ func (b *backend) writeDraft(wire models.Messageable, d mail.Draft) {
 	if len(d.References) > 0 {
 		setProperty(wire, propertyReferences, strings.Join(d.References, " "))
 	}
-}
-
-func writeEdit(wire models.Messageable, edit mail.DraftEdit) {
-	if edit.From != nil {
-		wire.SetFrom(writeRecipient(*edit.From))
-	}
-	if edit.To != nil {
-		wire.SetToRecipients(writeRecipients(*edit.To))
-	}
-	if edit.Cc != nil {
-		wire.SetCcRecipients(writeRecipients(*edit.Cc))
-	}
-	if edit.Bcc != nil {
-		wire.SetBccRecipients(writeRecipients(*edit.Bcc))
-	}
-	wire.SetSubject(edit.Subject)
-	if edit.Body != nil {
-		wire.SetBody(writeBody(*edit.Body))
-	}
-	if edit.Importance != nil {
-		wire.SetImportance(writeImportance(*edit.Importance))
-	}
-	if edit.MessageID != "" {
-		wire.SetInternetMessageId(&edit.MessageID)
-	}
-	setHeader(wire, edit.Header)
-	if edit.Marker != nil {
-		setMarker(wire, *edit.Marker)
-	}
-	if edit.SendAt != nil {
-		at := *edit.SendAt
-		if at.IsZero() {
-			at = noDeferral()
-		}
-		setProperty(wire, propertyDeferredSend, timestamp(at))
-	}
-}
-
-func (b *backend) EditDraft(ctx context.Context, ref mail.Ref, edit mail.DraftEdit) (mail.Ref, error) {
-	if err := mail.CheckSizes(edit.Add, maxFile); err != nil {
-		return ref, err
-	}
-	current, err := b.fetchOne(ctx, ref, mail.DetailPreview)
-	if err != nil {
-		return ref, err
-	}
-	if !current.Draft {
-		return ref, errNotDraft()
-	}
-	if edit.From != nil && current.From.Is(edit.From.Email) {
-		edit.From = nil
-	}
-	fields := models.NewMessage()
-	writeEdit(fields, edit)
-	if r := b.patch(ctx, ref, fields); string(r.body) != "{}" {
-		if err := b.call(ctx, r).Err; err != nil {
-			return ref, err
-		}
-	}
-	files := &attacher{backend: b, draft: ref, present: current.Attachments}
-	// A file to add may be read from one that is to go.
-	if err := files.addAll(ctx, edit.Add); err != nil {
-		return ref, err
-	}
-	for _, id := range edit.Remove {
-		if err := files.remove(ctx, id); err != nil {
-			return ref, err
-		}
-	}
-	return ref, nil
-}
-
-func (b *backend) Discard(ctx context.Context, ref mail.Ref) error {
-	m, err := b.fetchOne(ctx, ref, mail.DetailEnvelope)
-	if err != nil {
-		return err
-	}
-	if !m.Draft {
-		waiting, err := b.isWaiting(ctx, m)
-		if err != nil {
-			return err
-		}
-		if !waiting {
-			return errNotDraft()
-		}
-	}
-	// DELETE passes Deleted Items by. If-Match, which Graph does not promise to heed here, keeps it from
-	// taking a copy that was sent a moment ago.
-	r := build(b.message(ref).ToDeleteRequestInformation(ctx, nil))
-	if r.err == nil && m.Version != "" {
-		r.header["If-Match"] = `W/"` + m.Version + `"`
-	}
-	return b.call(ctx, r).Err
-}
-
-// isWaiting reports whether m is a deferred message that has not left.
-func (b *backend) isWaiting(ctx context.Context, m mail.Message) (bool, error) {
-	if m.SendAt.IsZero() {
-		return false, nil
-	}
-	for _, name := range []mail.FolderID{wellKnownDrafts, wellKnownOutbox} {
-		if id, err := b.wellKnownID(ctx, name); err != nil || id == m.Folder {
-			return err == nil, err
-		}
-	}
-	return false, nil
-}
-
-func errNotDraft() error {
-	return mail.Errorf(mail.Conflict, "the message is not a draft").WithHint("It may have been sent meanwhile.")
-}
-
-func (b *backend) Submit(ctx context.Context, draft mail.Message) error {
-	return b.call(ctx, build(b.message(draft.Ref).Send().ToPostRequestInformation(ctx, nil)).with(sends)).Err
 }

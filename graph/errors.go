@@ -61,7 +61,8 @@ func isAbsent(err error) bool {
 // isRejected reports whether Graph does not take a request in the form that it was put.
 func isRejected(err error) bool {
 	code := mail.CodeOf(err)
-	return refusalIn(err).status != 0 && !errors.Is(err, mail.ErrMailboxElsewhere) && (code == mail.InvalidArgument || code == mail.Unsupported)
+	answered := refusalIn(err).status != 0 && !errors.Is(err, mail.ErrMailboxElsewhere)
+	return answered && (code == mail.InvalidArgument || code == mail.Unsupported)
 }
 
 // isForbidden tells Graph's own denial from a failed sign-in, which can have the same code.
@@ -171,4 +172,13 @@ func claimsChallenge(header http.Header) string {
 		}
 	}
 	return ""
+}
+
+func errNotDraft() error {
+	return mail.Errorf(mail.Conflict, "the message is not a draft").WithHint("It may have been sent meanwhile.")
+}
+
+// isUnclear reports whether a request that failed may have worked.
+func isUnclear(err error) bool {
+	return mail.CodeOf(err) == mail.Unavailable || refusalIn(err).status >= http.StatusInternalServerError
 }

@@ -22,7 +22,7 @@ func (b *backend) Events(ctx context.Context, since, before time.Time) ([]mail.E
 	// An all-day event lies elsewhere in each zone, so the view has a day to spare.
 	r := get(ctx, b.user.CalendarView(), odata{fields: eventFields, top: 250,
 		start: timestamp(since.Add(-day)), end: timestamp(before.Add(day))})
-	list, err := collect[models.Eventable](ctx, b.client, r, b.call(ctx, r), models.CreateEventCollectionResponseFromDiscriminatorValue)
+	list, err := collectAll[models.Eventable](ctx, b.client, r, models.CreateEventCollectionResponseFromDiscriminatorValue)
 	var events []mail.Event
 	for _, wire := range list {
 		e := readEvent(wire, since.Location())
@@ -45,7 +45,7 @@ func (b *backend) Event(ctx context.Context, ref mail.Ref, zone *time.Location) 
 
 func (b *backend) InvitedTo(ctx context.Context, invitation mail.Ref) (mail.Ref, error) {
 	r := get(ctx, b.message(invitation), odata{expand: "microsoft.graph.eventMessage/event"})
-	wire, err := decode[models.Messageable](b.call(ctx, r), models.CreateMessageFromDiscriminatorValue)
+	wire, err := decodeMessage(b.call(ctx, r))
 	if err != nil {
 		return "", err
 	}

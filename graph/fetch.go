@@ -2,9 +2,6 @@ package graph
 
 import (
 	"context"
-	"errors"
-	"io"
-	"net/url"
 	"slices"
 
 	"github.com/microsoftgraph/msgraph-sdk-go/models"
@@ -29,7 +26,7 @@ func (b *backend) fetchOne(ctx context.Context, ref mail.Ref, detail mail.Detail
 }
 
 func (b *backend) readFetched(ctx context.Context, a answer) (mail.Message, error) {
-	wire, err := decode[models.Messageable](a, models.CreateMessageFromDiscriminatorValue)
+	wire, err := decodeMessage(a)
 	if err != nil {
 		return mail.Message{}, err
 	}
@@ -58,28 +55,9 @@ func (b *backend) fetchPresent(ctx context.Context, refs []mail.Ref, detail mail
 	return messages, nil
 }
 
-func (b *backend) Open(ctx context.Context, ref mail.Ref, attachmentID string) (io.ReadCloser, error) {
-	if attachmentID == "" {
-		return b.stream(ctx, get(ctx, b.message(ref).Content(), odata{}))
-	}
-	// The SDK has no builder for an attachment's raw content.
-	r := get(ctx, b.message(ref).Attachments(), odata{})
-	r.url += "/" + url.PathEscape(attachmentID) + "/$value"
-	content, err := b.stream(ctx, r)
-	if mail.CodeOf(err) == mail.Unsupported && !errors.Is(err, mail.ErrMailboxElsewhere) {
-		return nil, errLinkHasNoContent()
-	}
-	return content, err
-}
-
-func errLinkHasNoContent() error {
-	return mail.Errorf(mail.Unsupported, "the attachment is a link to a file in cloud storage, and has no content").
-		WithHint("Open it from Outlook.")
-}
-
 // listMessages gives every message that a query finds.
 func (b *backend) listMessages(ctx context.Context, r request) ([]mail.Message, error) {
-	wire, err := collect[models.Messageable](ctx, b.client, r, b.call(ctx, r), models.CreateMessageCollectionResponseFromDiscriminatorValue)
+	wire, err := collectAll[models.Messageable](ctx, b.client, r, models.CreateMessageCollectionResponseFromDiscriminatorValue)
 	return b.readMessages(wire), err
 }
 

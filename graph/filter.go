@@ -5,8 +5,13 @@ import (
 	"strings"
 	"time"
 
+	"github.com/microsoftgraph/msgraph-sdk-go/models"
+
 	"github.com/m365mail/m365mail/internal/mail"
 )
+
+// maxFilterIDs bounds the Message-IDs in one filter.
+const maxFilterIDs = 10
 
 // literal makes text an OData string (OData 4.01 URL Conventions, section 2.2).
 func literal(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
@@ -50,7 +55,11 @@ func conditions(q mail.Query) []string {
 		add("flag/flagStatus eq 'flagged'")
 	}
 	if q.Focused != nil {
-		add("inferenceClassification eq '%s'", either(*q.Focused, "focused", "other"))
+		class := models.OTHER_INFERENCECLASSIFICATIONTYPE
+		if *q.Focused {
+			class = models.FOCUSED_INFERENCECLASSIFICATIONTYPE
+		}
+		add("inferenceClassification eq '%s'", class)
 	}
 	if q.Category != "" {
 		add("categories/any(c:c eq %s)", literal(q.Category))
@@ -75,22 +84,4 @@ func conditions(q mail.Query) []string {
 		}
 	}
 	return clauses
-}
-
-func either(condition bool, yes, no string) string {
-	if condition {
-		return yes
-	}
-	return no
-}
-
-// phrase makes text one KQL term, in which no word is an operator. A quote cannot be part of a phrase,
-// and the index drops punctuation anyway.
-func phrase(text string) string {
-	return `"` + strings.Join(strings.Fields(strings.NewReplacer(`"`, " ", `\`, " ", "*", " ").Replace(text)), " ") + `"`
-}
-
-// searchOption wraps a query for $search. Without the quotes, two words silently give unrelated mail.
-func searchOption(query string) string {
-	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(query) + `"`
 }

@@ -1,13 +1,11 @@
 // Package graph reaches a Microsoft 365 mailbox through Microsoft Graph v1.0.
 //
 // Requests are built, and answers decoded, by Microsoft's SDK. They travel through a pipeline of this
-// package's own, because the SDK's repeats a send that timed out.
+// package's own (client.go), because the SDK's repeats a send that timed out. Each operation of
+// [mail.Backend] has a file of its name.
 package graph
 
 import (
-	"cmp"
-	"context"
-	"encoding/json"
 	"net/http"
 	"net/url"
 	"strings"
@@ -79,35 +77,6 @@ func New(options Options) (mail.Backend, error) {
 
 func (b *backend) Traits() mail.Traits {
 	return mail.Traits{Name: "graph", Schedules: true, Focused: true, SeesNewFolders: true}
-}
-
-func (b *backend) Identity(ctx context.Context) (mail.Identity, error) {
-	identity := mail.Identity{Address: mail.Address{Email: b.mailbox}}
-	profile := b.call(ctx, get(ctx, b.user, odata{fields: "displayName,mail,proxyAddresses"}))
-	if isAbsent(profile.Err) || isRejected(profile.Err) {
-		// Another person's profile needs a directory scope, which we do not ask for. A personal account has no directory.
-		return identity, nil
-	}
-	if profile.Err != nil {
-		return mail.Identity{}, profile.Err
-	}
-	// The SDK's User refers to nearly every model in Graph, so using it would link them all into the program.
-	var user struct {
-		DisplayName    string   `json:"displayName"`
-		Mail           string   `json:"mail"`
-		ProxyAddresses []string `json:"proxyAddresses"`
-	}
-	if err := json.Unmarshal(profile.Value, &user); err != nil {
-		return mail.Identity{}, unreadable(err)
-	}
-	identity.Name = user.DisplayName
-	identity.Email = cmp.Or(user.Mail, b.mailbox)
-	for _, proxy := range user.ProxyAddresses {
-		if kind, address, _ := strings.Cut(proxy, ":"); strings.EqualFold(kind, "smtp") && !identity.Is(address) {
-			identity.Aliases = append(identity.Aliases, address)
-		}
-	}
-	return identity, nil
 }
 
 func (b *backend) Close() error {

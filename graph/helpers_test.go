@@ -208,3 +208,24 @@ func (n *tenant) intercept(between func(r *http.Request, next http.RoundTripper)
 func respond(status int, body string) (*http.Response, error) {
 	return &http.Response{StatusCode: status, Header: http.Header{}, Body: io.NopCloser(strings.NewReader(body))}, nil
 }
+
+func (n *tenant) newest() mail.Message {
+	n.Helper()
+	return n.take(mail.Query{Folders: n.only(mail.RoleInbox), Detail: mail.DetailFull}, 1)[0]
+}
+
+type fixedToken string
+
+func (t fixedToken) Token(context.Context, mail.Challenge) (string, error) { return string(t), nil }
+
+// canned gives a backend whose every request is answered by a function, and which never waits.
+func canned(t testing.TB, address string, transport http.RoundTripper) *backend {
+	t.Helper()
+	made, err := New(Options{URL: address, Mailbox: "sam@contoso.example", Own: true, Tokens: fixedToken("secret"), Transport: transport})
+	if err != nil {
+		t.Fatal(err)
+	}
+	b := made.(*backend)
+	b.sleep = func(context.Context, time.Duration) error { return nil }
+	return b
+}

@@ -30,7 +30,7 @@ func (b *backend) UpdateEvent(ctx context.Context, old, e mail.Event) error {
 	}
 	wire.SetOdataType(nil)
 	r := build(b.event(old.Ref).ToPatchRequestInformation(ctx, wire, nil)).with(sends)
-	if string(r.body) == "{}" {
+	if r.changesNothing() {
 		return nil
 	}
 	return b.call(ctx, r).Err

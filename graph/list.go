@@ -6,8 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/microsoftgraph/msgraph-sdk-go/models"
-
 	"github.com/m365mail/m365mail/internal/mail"
 )
 
@@ -45,23 +43,11 @@ type listing struct {
 // when mail leaves the folder meanwhile. It is followed only through a second too crowded for one page.
 func (s search) pages(ctx context.Context, l listing) findings {
 	return func(yield func(found, error) bool) {
-		clauses, exclusions := conditions(s.Query), s.exclusions()
-		size, before := s.firstPage(l), s.Before
+		next := pageQuery{listing: l, clauses: conditions(s.Query), exclusions: s.exclusions(), before: s.Before, size: s.firstPage(l)}
 		var position position
-		for link := ""; ; {
-			l.options.filter = strings.Join(slices.Concat([]string{periodFilter(s.Since, before)}, clauses, exclusions), " and ")
-			l.options.orderBy, l.options.top = "receivedDateTime desc", size
-			r := s.request(ctx, l.options).preferring(l.prefer...)
-			if link != "" {
-				r = r.follow(link)
-			}
-			p, err := decode[page[models.Messageable]](s.call(ctx, r), models.CreateMessageCollectionResponseFromDiscriminatorValue)
-			if isRejected(err) && len(clauses)+len(exclusions) > 0 {
-				// Which filters Graph takes, or finds too costly, is not documented. Sifting gives the same answer.
-				if len(exclusions) == 0 {
-					clauses, size = nil, l.maxSize
-				}
-				exclusions, link = nil, ""
+		for {
+			p, err := decodeMessagePage(s.call(ctx, s.askPage(ctx, next)))
+			if isRejected(err) && next.simplify() {
 				continue
 			}
 			if err != nil {
@@ -69,17 +55,56 @@ func (s search) pages(ctx context.Context, l listing) findings {
 				return
 			}
 			fresh := position.advance(s.readMessages(p.GetValue()))
-			stuck := len(fresh) == 0 || len(position.seen) > len(p.GetValue())/2
-			link = value(p.GetOdataNextLink())
-			if !yield(found{s.sift(fresh), l.detail}, nil) || link == "" {
+			next.link = value(p.GetOdataNextLink())
+			if !yield(found{s.sift(fresh), l.detail}, nil) || next.link == "" {
 				return
 			}
-			if len(position.seen) > 0 && (!stuck || size < l.maxSize) {
-				before, link = position.second.Add(time.Second), ""
-				size = min(size*4, l.maxSize)
+			crowded := len(fresh) == 0 || len(position.seen) > len(p.GetValue())/2
+			if len(position.seen) > 0 && (!crowded || next.size < l.maxSize) {
+				next.before, next.link = position.second.Add(time.Second), ""
+				next.size = min(next.size*pageGrowth, l.maxSize)
 			}
 		}
 	}
+}
+
+// pageGrowth is how much larger each page is than the last, once the reader has wanted more than it expected.
+const pageGrowth = 4
+
+// pageQuery is how the next page of a listing is asked for.
+type pageQuery struct {
+	listing
+	clauses, exclusions []string
+	before              time.Time
+	size                int
+	// link, if set, is the server's own, and takes the place of the rest.
+	link string
+}
+
+func (s search) askPage(ctx context.Context, q pageQuery) request {
+	options := q.options
+	options.filter = strings.Join(slices.Concat([]string{periodFilter(s.Since, q.before)}, q.clauses, q.exclusions), " and ")
+	options.orderBy, options.top = "receivedDateTime desc", q.size
+	r := s.request(ctx, options).preferring(q.prefer...)
+	if q.link != "" {
+		return r.follow(q.link)
+	}
+	return r
+}
+
+// simplify drops part of the filter, and reports whether there was any to drop. Which filters Graph takes,
+// or finds too costly, is not documented. Sifting gives the same answer.
+func (q *pageQuery) simplify() bool {
+	switch {
+	case len(q.exclusions) > 0:
+		q.exclusions = nil
+	case len(q.clauses) > 0:
+		q.clauses, q.size = nil, q.maxSize
+	default:
+		return false
+	}
+	q.link = ""
+	return true
 }
 
 func (s search) firstPage(l listing) int {
@@ -88,6 +113,7 @@ func (s search) firstPage(l listing) int {
 	case s.Expect <= 0:
 		return l.maxSize
 	case s.To != "" || s.Attachment != "":
+		// Room for the mail that only sifting can rule out.
 		size *= 8
 	case s.only == "" && len(s.listed) == 0:
 		// Room for mail in the folders that are not wanted.

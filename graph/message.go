@@ -79,13 +79,19 @@ func (b *backend) readMessage(wire models.Messageable) mail.Message {
 		// The server names a draft's sender only when it sends it.
 		m.From.Email = b.mailbox
 	}
-	// The property stays on the Sent copy, where it no longer means anything.
-	if at, err := time.Parse(time.RFC3339, property(wire, propertyDeferredSend)); err == nil &&
-		at.After(noDeferral()) && (m.Draft || at.After(time.Now()) && m.Folder != b.known.id(wellKnownSent)) {
-		m.SendAt = at
-	}
+	m.SendAt = b.readDeferral(m, wire)
 	readHeader(&m, wire)
 	return m
+}
+
+// readDeferral passes over the time that stays on a Sent copy, where it no longer means anything.
+func (b *backend) readDeferral(m mail.Message, wire models.Messageable) time.Time {
+	at, err := time.Parse(time.RFC3339, property(wire, propertyDeferredSend))
+	stillWaits := m.Draft || at.After(time.Now()) && m.Folder != b.known.id(wellKnownSent)
+	if err != nil || !at.After(noDeferral()) || !stillWaits {
+		return time.Time{}
+	}
+	return at
 }
 
 func readHeader(m *mail.Message, wire models.Messageable) {
@@ -131,31 +137,6 @@ func readKind(wire models.Messageable) mail.Kind {
 	return ""
 }
 
-func readAddress(recipient models.Recipientable) mail.Address {
-	if recipient == nil || recipient.GetEmailAddress() == nil {
-		return mail.Address{}
-	}
-	wire := recipient.GetEmailAddress()
-	address := mail.Address{Name: value(wire.GetName()), Email: value(wire.GetAddress())}
-	if !strings.Contains(address.Email, "@") {
-		// Exchange gives an X.500 name for someone who has left the directory, and at times for any colleague.
-		address.Email = ""
-	}
-	if address.Is(address.Name) {
-		// The server fills in a missing name with the address.
-		address.Name = ""
-	}
-	return address
-}
-
-func readAddresses(recipients []models.Recipientable) []mail.Address {
-	var addresses []mail.Address
-	for _, recipient := range recipients {
-		addresses = append(addresses, readAddress(recipient))
-	}
-	return addresses
-}
-
 func readBody(body models.ItemBodyable) mail.Body {
 	switch {
 	case body == nil:
@@ -164,6 +145,17 @@ func readBody(body models.ItemBodyable) mail.Body {
 		return mail.Body{HTML: value(body.GetContent())}
 	}
 	return mail.Body{Text: value(body.GetContent())}
+}
+
+func writeBody(body mail.Body) models.ItemBodyable {
+	kind, content := models.HTML_BODYTYPE, body.HTML
+	if content == "" {
+		kind, content = models.TEXT_BODYTYPE, body.Text
+	}
+	wire := models.NewItemBody()
+	wire.SetContentType(&kind)
+	wire.SetContent(&content)
+	return wire
 }
 
 func readAttachments(list []models.Attachmentable) []mail.Attachment {
@@ -185,49 +177,4 @@ func readAttachments(list []models.Attachmentable) []mail.Attachment {
 		attachments = append(attachments, a)
 	}
 	return attachments
-}
-
-func writeEmailAddress(address mail.Address) models.EmailAddressable {
-	wire := models.NewEmailAddress()
-	wire.SetAddress(&address.Email)
-	if address.Name != "" {
-		wire.SetName(&address.Name)
-	}
-	return wire
-}
-
-func writeRecipient(address mail.Address) models.Recipientable {
-	recipient := models.NewRecipient()
-	recipient.SetEmailAddress(writeEmailAddress(address))
-	return recipient
-}
-
-// writeRecipients never gives nil, because an empty list is what clears a field.
-func writeRecipients(addresses []mail.Address) []models.Recipientable {
-	recipients := make([]models.Recipientable, len(addresses))
-	for i, address := range addresses {
-		recipients[i] = writeRecipient(address)
-	}
-	return recipients
-}
-
-func writeBody(body mail.Body) models.ItemBodyable {
-	kind, content := models.HTML_BODYTYPE, body.HTML
-	if content == "" {
-		kind, content = models.TEXT_BODYTYPE, body.Text
-	}
-	wire := models.NewItemBody()
-	wire.SetContentType(&kind)
-	wire.SetContent(&content)
-	return wire
-}
-
-func writeImportance(importance mail.Importance) *models.Importance {
-	switch importance {
-	case mail.ImportanceHigh:
-		return new(models.HIGH_IMPORTANCE)
-	case mail.ImportanceLow:
-		return new(models.LOW_IMPORTANCE)
-	}
-	return new(models.NORMAL_IMPORTANCE)
 }

@@ -1,7 +1,6 @@
 package graph
 
 import (
-	"context"
 	"net/http"
 	"os"
 	"strings"
@@ -11,22 +10,6 @@ import (
 	"github.com/m365mail/m365mail/internal/mail"
 	"github.com/m365mail/m365mail/internal/testenv"
 )
-
-type fixedToken string
-
-func (t fixedToken) Token(context.Context, mail.Challenge) (string, error) { return string(t), nil }
-
-// canned gives a backend whose every request is answered by a function, and which never waits.
-func canned(t testing.TB, address string, transport http.RoundTripper) *backend {
-	t.Helper()
-	made, err := New(Options{URL: address, Mailbox: "sam@contoso.example", Own: true, Tokens: fixedToken("secret"), Transport: transport})
-	if err != nil {
-		t.Fatal(err)
-	}
-	b := made.(*backend)
-	b.sleep = func(context.Context, time.Duration) error { return nil }
-	return b
-}
 
 // serving gives a backend for a mailbox that holds one message.
 func serving(t *testing.T, message string) *backend {
@@ -58,7 +41,8 @@ func recorded(t *testing.T, name string) string {
 
 func TestRecordedMessageWithAttachments(t *testing.T) {
 	m := read(t, recorded(t, "email-with-attachments"))
-	equal(t, "envelope", []any{m.Subject, m.Date, m.From, len(m.To), len(m.Cc), len(m.Bcc), m.Unread, m.HasAttachments, *m.Focused, m.ServerKind},
+	equal(t, "envelope",
+		[]any{m.Subject, m.Date, m.From, len(m.To), len(m.Cc), len(m.Bcc), m.Unread, m.HasAttachments, *m.Focused, m.ServerKind},
 		[]any{"Mail with everything", time.Date(2023, time.November, 16, 5, 42, 47, 0, time.UTC),
 			mail.Address{Name: "Johanna Lorenz", Email: "JohannaL@test-tenant.onmicrosoft.com"}, 1, 2, 2, false, true, true, mail.Kind("")})
 	for i := range m.Attachments {
@@ -89,7 +73,9 @@ func TestRecordedMessageWithinMessage(t *testing.T) {
 	for _, a := range read(t, recorded(t, "email-within-email")).Attachments {
 		got = append(got, a.Name, a.Kind)
 	}
-	equal(t, "attachments", got, []any{"Purpose of life", mail.AttachedItem, "Purpose of life part 2", mail.AttachedItem, "Purpose of life part 3", mail.AttachedItem})
+	equal(t, "attachments", got, []any{
+		"Purpose of life", mail.AttachedItem, "Purpose of life part 2", mail.AttachedItem, "Purpose of life part 3", mail.AttachedItem,
+	})
 }
 
 func TestSparseMessage(t *testing.T) {

@@ -3,7 +3,6 @@ package graph
 import (
 	"cmp"
 	"context"
-	"errors"
 	"net/http"
 	"strconv"
 	"strings"
@@ -61,6 +60,9 @@ func (r request) preferring(preferences ...string) request {
 	r.prefer = preferences
 	return r
 }
+
+// changesNothing reports whether r is a PATCH with no field in it.
+func (r request) changesNothing() bool { return string(r.body) == "{}" }
 
 // follow gives the request for a link in the answer to r.
 func (r request) follow(link string) request {
@@ -152,62 +154,3 @@ func get[Config any](ctx context.Context, builder getter[Config], options odata)
 	}
 	return build(info, nil)
 }
-
-// answer is the body of a successful response, or why there is none.
-type answer = mail.Result[[]byte]
-
-// decode reads an answer into one of the SDK's models.
-func decode[Model any](a answer, factory serialization.ParsableFactory) (Model, error) {
-	var none Model
-	if a.Err != nil {
-		return none, a.Err
-	}
-	node, err := kiotajson.NewJsonParseNode(a.Value)
-	if err != nil {
-		return none, unreadable(err)
-	}
-	parsed, err := node.GetObjectValue(factory)
-	if err != nil {
-		return none, unreadable(err)
-	}
-	model, ok := parsed.(Model)
-	if !ok {
-		return none, unreadable(errors.New("the answer is empty"))
-	}
-	return model, nil
-}
-
-// page is one of the SDK's collection responses.
-type page[Item any] interface {
-	GetValue() []Item
-	GetOdataNextLink() *string
-}
-
-// collect gives the items of first, the answer to r, and of every page after it.
-func collect[Item any](ctx context.Context, c *client, r request, first answer, factory serialization.ParsableFactory) ([]Item, error) {
-	var items []Item
-	for next := first; ; {
-		p, err := decode[page[Item]](next, factory)
-		if err != nil {
-			return nil, err
-		}
-		items = append(items, p.GetValue()...)
-		link := value(p.GetOdataNextLink())
-		if link == "" {
-			return items, nil
-		}
-		next = c.call(ctx, r.follow(link))
-	}
-}
-
-// value reads one of the SDK's optional fields.
-func value[T any](field *T) T {
-	if field == nil {
-		var zero T
-		return zero
-	}
-	return *field
-}
-
-// is reports whether an optional field is present and holds want. The zero value of an SDK enum is a real member.
-func is[T comparable](field *T, want T) bool { return field != nil && *field == want }

@@ -57,21 +57,24 @@ func (b *backend) Search(ctx context.Context, q mail.Query) mail.Stream {
 func (s search) stream(ctx context.Context) mail.Stream {
 	return func(yield func(mail.Message, error) bool) {
 		for f, err := range s.find(ctx) {
+			more := true
 			if err == nil {
-				var more bool
-				if more, err = s.deliver(ctx, f, yield); !more {
-					return
-				}
+				more, err = s.deliver(ctx, f, yield)
 			}
-			if s.only != "" && isAbsent(err) {
-				yield(mail.Message{}, mail.Errorf(mail.Incomplete, "the folder %q was not searched: %w", s.Query.Folders[0].Path, err))
-				return
-			}
-			if err != nil && (!yield(mail.Message{}, err) || mail.CodeOf(err) != mail.Incomplete) {
+			if !more || err != nil && !s.report(err, yield) {
 				return
 			}
 		}
 	}
+}
+
+// report yields an error, and says whether the search goes on.
+func (s search) report(err error, yield func(mail.Message, error) bool) bool {
+	if s.only != "" && isAbsent(err) {
+		yield(mail.Message{}, mail.Errorf(mail.Incomplete, "the folder %q was not searched: %w", s.Query.Folders[0].Path, err))
+		return false
+	}
+	return yield(mail.Message{}, err) && mail.CodeOf(err) == mail.Incomplete
 }
 
 // deliver yields what was found, fetching missing detail a batch at a time. It reports whether the reader wants more.

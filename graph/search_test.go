@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/m365mail/m365mail/internal/mail"
+	"github.com/m365mail/m365mail/internal/sim/graphfront"
 	"github.com/m365mail/m365mail/internal/sim/mailstore"
 )
 
@@ -246,4 +247,39 @@ func TestThreadCrossesConversations(t *testing.T) {
 	thread, err := n.Thread(t.Context(), all[0], inbox, mail.DetailEnvelope)
 	n.ok(err)
 	equal(t, "thread", refsOf(thread), refsOf(all[:2]))
+}
+
+func TestColleagueIsFoundBehindALegacyDN(t *testing.T) {
+	t.Parallel()
+	n := start(t, graphfront.SenderIsLegacyDN)
+	n.fill(mailstore.Inbox, 4, time.Minute, func(i int, m *mailstore.Message) {
+		if i%2 == 0 {
+			m.From.Address = "kim@contoso.example"
+		}
+	})
+	for _, from := range []string{"kim@contoso.example", "contoso.example"} {
+		complete(t, n.take(mail.Query{Folders: n.only(mail.RoleInbox), From: from}, 0), 2)
+	}
+}
+
+func TestRefusedExclusionsLeaveTheRestOfTheFilter(t *testing.T) {
+	t.Parallel()
+	n := start(t, graphfront.FewerFilters)
+	n.fill(mailstore.Inbox, 600, time.Minute)
+	n.fill(mailstore.Junk, 600, time.Minute)
+	q := mail.Query{Folders: n.foldersBut(mail.RoleJunk), Subject: []string{"0599"}}
+	equal(t, "requests", len(n.requests(func() { complete(t, n.take(q, 0), 1) })), 2)
+}
+
+func TestFirstHitsOfACommonWordNeedFewMessages(t *testing.T) {
+	t.Parallel()
+	n := start(t)
+	n.fill(mailstore.Inbox, 1200, time.Hour)
+	q := mail.Query{Folders: n.only(mail.RoleInbox), Text: []string{"walnut"}, Expect: 25}
+	equal(t, "requests", len(n.requests(func() { complete(t, n.take(q, 25), 25) })), 3)
+	for _, r := range n.sim.Store.Requests() {
+		if strings.Contains(r.URL, "search=") && !strings.Contains(r.URL, "top=250") {
+			t.Errorf("%s asks for another number than 250", r.URL)
+		}
+	}
 }

@@ -15,7 +15,8 @@ func (b *backend) ReadSettings(ctx context.Context) (mail.MailboxSettings, error
 
 	var settings mail.MailboxSettings
 	general, generalErr := decode[models.MailboxSettingsable](answers[0], models.CreateMailboxSettingsFromDiscriminatorValue)
-	if settings.AutoReplyUnread = generalErr != nil; generalErr == nil {
+	settings.AutoReplyUnread = generalErr != nil
+	if generalErr == nil {
 		settings.AutoReply = readAutoReply(general.GetAutomaticRepliesSetting())
 		settings.WorkingHours = readWorkingHours(general.GetWorkingHours())
 	}

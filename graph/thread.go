@@ -7,9 +7,6 @@ import (
 	"github.com/m365mail/m365mail/internal/mail"
 )
 
-// maxAncestors bounds the Message-IDs in one filter.
-const maxAncestors = 10
-
 func (b *backend) Thread(ctx context.Context, m mail.Message, folders []mail.Folder, detail mail.Detail) ([]mail.Message, error) {
 	thread, err := b.conversations(ctx, []string{m.ThreadID}, detail)
 	if err != nil {
@@ -58,7 +55,7 @@ func (b *backend) earlierConversations(ctx context.Context, m mail.Message, thre
 	}
 	ancestors, err := b.listMessages(ctx, get(ctx, b.user.Messages(), odata{
 		fields: "id,conversationId",
-		filter: anyEquals("internetMessageId", missing[max(0, len(missing)-maxAncestors):]),
+		filter: anyEquals("internetMessageId", missing[max(0, len(missing)-maxFilterIDs):]),
 		top:    maxPage(mail.DetailEnvelope),
 	}))
 	var ids []string

@@ -23,7 +23,9 @@ func newInvitingServer(t *testing.T) *invitingServer {
 	s := &invitingServer{now: time.Now()}
 	db := store.New(t.TempDir())
 	t.Cleanup(func() { _ = db.Close() })
-	s.Outbox = outbox.New(outbox.Options{Store: db, SendsPerHour: 10, Now: func() time.Time { return s.now }, Report: func(context.Context, store.Send) {}})
+	s.Outbox = outbox.New(outbox.Options{
+		Store: db, SendsPerHour: 10, Now: func() time.Time { return s.now }, Report: func(context.Context, store.Send) {},
+	})
 	return s
 }
 
@@ -49,7 +51,8 @@ func (s *invitingServer) plan(context.Context, bool) (outbox.NoticePlan, error) 
 // want checks the status, or the error's code, of a call, and how many requests have been made by then.
 func (s *invitingServer) want(t *testing.T, key, words, outcome string, requests int) {
 	t.Helper()
-	receipt, err := s.Notify(t.Context(), outbox.Notice{Mailbox: "sam@contoso.example", Key: key, Fingerprint: words, Guard: "meeting", Plan: s.plan})
+	notice := outbox.Notice{Mailbox: "sam@contoso.example", Key: key, Fingerprint: words, Guard: "meeting", Plan: s.plan}
+	receipt, err := s.Notify(t.Context(), notice)
 	if got := string(receipt.Status) + string(mail.CodeOf(err)); got != outcome || s.requests != requests {
 		t.Fatalf("key %q, %s: %s after %d requests, want %s after %d", key, words, got, s.requests, outcome, requests)
 	}

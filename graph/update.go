@@ -2,11 +2,8 @@ package graph
 
 import (
 	"context"
-	"encoding/json"
-	"errors"
 
 	"github.com/microsoftgraph/msgraph-sdk-go/models"
-	"github.com/microsoftgraph/msgraph-sdk-go/users"
 
 	"github.com/m365mail/m365mail/internal/mail"
 )
@@ -35,7 +32,7 @@ func triggersReceipt(change mail.Change) bool { return change.ReceiptAsked && va
 func (b *backend) updateAfterWithdrawal(ctx context.Context, change mail.Change) error {
 	fields := models.NewMessage()
 	fields.SetIsReadReceiptRequested(new(false))
-	echo, err := decode[models.Messageable](b.call(ctx, b.patch(ctx, change.Ref, fields)), models.CreateMessageFromDiscriminatorValue)
+	echo, err := decodeMessage(b.call(ctx, b.patch(ctx, change.Ref, fields)))
 	if err != nil && !isForbidden(err) {
 		return err
 	}
@@ -75,45 +72,4 @@ func writeChange(change mail.Change) models.Messageable {
 		setArrow(wire, change.Answered)
 	}
 	return wire
-}
-
-func (b *backend) Move(ctx context.Context, refs []mail.Ref, to mail.FolderID) []mail.Result[mail.Ref] {
-	body := users.NewItemMessagesItemMovePostRequestBody()
-	body.SetDestinationId(new(pathID(to)))
-	return b.place(ctx, refs, func(ref mail.Ref) request {
-		return build(b.message(ref).Move().ToPostRequestInformation(ctx, body, nil))
-	})
-}
-
-func (b *backend) Copy(ctx context.Context, refs []mail.Ref, to mail.FolderID) []mail.Result[mail.Ref] {
-	body := users.NewItemMessagesItemCopyPostRequestBody()
-	body.SetDestinationId(new(pathID(to)))
-	return b.place(ctx, refs, func(ref mail.Ref) request {
-		return build(b.message(ref).Copy().ToPostRequestInformation(ctx, body, nil))
-	})
-}
-
-func (b *backend) place(ctx context.Context, refs []mail.Ref, requestFor func(mail.Ref) request) []mail.Result[mail.Ref] {
-	requests := make([]request, len(refs))
-	for i, ref := range refs {
-		requests[i] = requestFor(ref)
-	}
-	results := make([]mail.Result[mail.Ref], len(refs))
-	b.batch(ctx, requests, func(i int, a answer) { results[i].Value, results[i].Err = readID[mail.Ref](a) })
-	return results
-}
-
-// readID takes the id from an answer that echoes a whole item, without the cost of the SDK's decoder.
-func readID[ID ~string](a answer) (ID, error) {
-	if a.Err != nil {
-		return "", a.Err
-	}
-	var item struct{ ID ID }
-	if err := json.Unmarshal(a.Value, &item); err != nil {
-		return "", unreadable(err)
-	}
-	if item.ID == "" {
-		return "", unreadable(errors.New("the item has no id"))
-	}
-	return item.ID, nil
 }

@@ -1,0 +1,39 @@
+package graph
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"strings"
+
+	"github.com/m365mail/m365mail/internal/mail"
+)
+
+func (b *backend) Identity(ctx context.Context) (mail.Identity, error) {
+	identity := mail.Identity{Address: mail.Address{Email: b.mailbox}}
+	profile := b.call(ctx, get(ctx, b.user, odata{fields: "displayName,mail,proxyAddresses"}))
+	if isAbsent(profile.Err) || isRejected(profile.Err) {
+		// Another person's profile needs a directory scope, which we do not ask for. A personal account has no directory.
+		return identity, nil
+	}
+	if profile.Err != nil {
+		return mail.Identity{}, profile.Err
+	}
+	// The SDK's User refers to nearly every model in Graph, so using it would link them all into the program.
+	var user struct {
+		DisplayName    string   `json:"displayName"`
+		Mail           string   `json:"mail"`
+		ProxyAddresses []string `json:"proxyAddresses"`
+	}
+	if err := json.Unmarshal(profile.Value, &user); err != nil {
+		return mail.Identity{}, unreadable(err)
+	}
+	identity.Name = user.DisplayName
+	identity.Email = cmp.Or(user.Mail, b.mailbox)
+	for _, proxy := range user.ProxyAddresses {
+		if kind, address, _ := strings.Cut(proxy, ":"); strings.EqualFold(kind, "smtp") && !identity.Is(address) {
+			identity.Aliases = append(identity.Aliases, address)
+		}
+	}
+	return identity, nil
+}

@@ -25,31 +25,43 @@ const (
 	undecided
 )
 
+// explanation ends the message of a call that still lacks approval.
+func (v verdict) explanation() string {
+	switch v {
+	case approved:
+		return "Their approval no longer holds: it has expired, or the mail has changed since they saw it."
+	case declined:
+		return "They did not approve it, or the host did not show them the question."
+	case undecided:
+		return "They have not answered yet; once they have, repeat the same call."
+	default:
+		return "This host cannot ask them."
+	}
+}
+
 // withApproval runs a call and, if policy wants the person's approval, asks them through the host. From protocol
 // 2026-07-28 the question is a result, which the host answers by repeating the call. Before that, we ask and wait.
-func (s *Server) withApproval(ctx context.Context, h host, request mcp.CallToolRequest, run func() (result, *mail.Error)) (result, *mail.Error, *mcp.CallToolResult) {
+func (s *Server) withApproval(
+	ctx context.Context, h host, request mcp.CallToolRequest, run func() (result, *mail.Error),
+) *mcp.CallToolResult {
 	outcome := notAsked
 	if token := request.Params.RequestState; token != "" {
 		outcome = s.redeem(token, server.ElicitationResponse(request.Params.InputResponses, approvalID))
 	}
 	answer, failure := run()
-	if question := questionIn(failure); question != nil && outcome == notAsked && h.canAsk {
+	question := questionIn(failure)
+	if question != nil && outcome == notAsked && h.canAsk {
 		if server.IsModernRequest(ctx) {
-			return nil, nil, server.NewInputRequestBuilder(question.Token).Elicit(approvalID, form(question)).ToolResult()
+			return server.NewInputRequestBuilder(question.Token).Elicit(approvalID, form(question)).ToolResult()
 		}
 		if outcome = s.ask(ctx, question); outcome == approved {
 			answer, failure = run()
 		}
 	}
 	if questionIn(failure) != nil {
-		failure.Message += map[verdict]string{
-			notAsked:  " This host cannot ask them.",
-			approved:  " Their approval no longer holds: it has expired, or the mail has changed since they saw it.",
-			declined:  " They did not approve it, or the host did not show them the question.",
-			undecided: " They have not answered yet; once they have, repeat the same call.",
-		}[outcome]
+		failure.Message += " " + outcome.explanation()
 	}
-	return answer, failure, nil
+	return s.reply(answer, failure)
 }
 
 func questionIn(failure *mail.Error) *mailbox.Question {
@@ -70,15 +82,21 @@ func form(question *mailbox.Question) mcp.ElicitationParams {
 
 // redeem passes the person's answer on. Anything but a clear yes is a no.
 func (s *Server) redeem(token string, response *mcp.ElicitationResult) verdict {
-	var ticked struct {
-		Approve bool `json:"approve"`
-	}
-	if response != nil && response.Action == mcp.ElicitationResponseActionAccept &&
-		json.Unmarshal(mailbox.Encode(response.Content), &ticked) == nil && ticked.Approve && s.service.Approve(token) == nil {
+	if isYes(response) && s.service.Approve(token) == nil {
 		return approved
 	}
 	_ = s.service.Decline(token) // The question expires anyway.
 	return declined
+}
+
+func isYes(response *mcp.ElicitationResult) bool {
+	if response == nil || response.Action != mcp.ElicitationResponseActionAccept {
+		return false
+	}
+	var ticked struct {
+		Approve bool `json:"approve"`
+	}
+	return json.Unmarshal(mailbox.Encode(response.Content), &ticked) == nil && ticked.Approve
 }
 
 // openQuestion is on the person's screen. It outlives its call, because people read more slowly than hosts wait.
@@ -98,6 +116,7 @@ func (s *Server) ask(ctx context.Context, question *mailbox.Question) verdict {
 	}
 	s.mu.Unlock()
 
+	// The last quarter of the call is for sending the mail after a yes.
 	deadline, _ := ctx.Deadline()
 	select {
 	case <-open.answered:

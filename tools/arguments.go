@@ -3,7 +3,6 @@ package tools
 import (
 	"bytes"
 	"encoding/json"
-	"fmt"
 	"maps"
 	"math"
 	"reflect"
@@ -12,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/m365mail/m365mail/internal/mail"
+	"github.com/m365mail/m365mail/internal/policy"
 )
 
 // readArguments gives a pointer to the tool's arguments. It is generous about types, because hosts send
@@ -24,38 +24,53 @@ func (t tool) readArguments(raw []byte) (any, error) {
 		}
 	}
 	fields := fieldsOf(t.args)
+	if err := t.checkNames(given, fields); err != nil {
+		return nil, err
+	}
+	args := reflect.New(t.args)
+	for _, f := range fields {
+		if err := t.readArgument(f.Name, given[f.Name], args.Elem().FieldByIndex(f.Index)); err != nil {
+			return nil, err
+		}
+	}
+	return args.Interface(), nil
+}
+
+func (t tool) checkNames(given map[string]json.RawMessage, fields []reflect.StructField) error {
 	var known []string
 	for _, f := range fields {
 		known = append(known, f.Name)
 	}
 	for _, name := range slices.Sorted(maps.Keys(given)) {
-		if !slices.Contains(known, name) {
-			err := mail.Errorf(mail.InvalidArgument, "%s has no argument %.100q", t.name, name)
-			if len(known) == 0 {
-				return nil, err.WithHint("It takes none.")
-			}
-			return nil, err.WithHint("Its arguments are: %s.", strings.Join(known, ", "))
+		if slices.Contains(known, name) {
+			continue
 		}
+		err := mail.Errorf(mail.InvalidArgument, "%s has no argument %.100q", t.name, name)
+		if len(known) == 0 {
+			return err.WithHint("It takes none.")
+		}
+		return err.WithHint("Its arguments are: %s.", strings.Join(known, ", "))
 	}
+	return nil
+}
 
-	args := reflect.New(t.args)
-	for _, f := range fields {
-		into, about := args.Elem().FieldByIndex(f.Index), t.about[f.Name]
-		if err := assign(into, given[f.Name]); err != nil {
-			return nil, mail.Errorf(mail.InvalidArgument, "%s must be %w, not %.100s", f.Name, err, given[f.Name]).WithHint("Correct it, or leave it out.")
-		}
-		if about.enum != nil && !into.IsZero() {
-			choice := strings.ToLower(strings.TrimSpace(into.String()))
-			if !slices.Contains(about.enum, choice) {
-				return nil, mail.Errorf(mail.InvalidArgument, "%s cannot be %.100q", f.Name, into.String()).WithHint("Give one of: %s.", strings.Join(about.enum, ", "))
-			}
-			into.SetString(choice)
-		}
-		if about.required && into.IsZero() {
-			return nil, mail.Errorf(mail.InvalidArgument, "%s is missing", f.Name).WithHint("%s needs it.", t.name)
-		}
+func (t tool) readArgument(name string, raw json.RawMessage, into reflect.Value) error {
+	if err := assign(into, raw); err != nil {
+		return mail.Errorf(mail.InvalidArgument, "%s must be %w, not %.100s", name, err, raw).WithHint("Correct it, or leave it out.")
 	}
-	return args.Interface(), nil
+	about := t.about[name]
+	switch {
+	case into.IsZero() && about.required:
+		return mail.Errorf(mail.InvalidArgument, "%s is missing", name).WithHint("%s needs it.", t.name)
+	case into.IsZero() || about.enum == nil:
+		return nil
+	}
+	choice, err := policy.Choose(into.String(), about.enum)
+	if err != nil {
+		return mail.Errorf(mail.InvalidArgument, "%s cannot be %.100q", name, into.String()).WithHint("Give one of: %s.", policy.Join(about.enum))
+	}
+	into.SetString(choice)
+	return nil
 }
 
 // wrongType says what an argument should have been.
@@ -63,60 +78,92 @@ type wrongType string
 
 func (w wrongType) Error() string { return string(w) }
 
-// assign leaves into as it is for null, and for a blank string where no text is wanted.
+// assign leaves into as it is where raw stands for no value.
 func assign(into reflect.Value, raw json.RawMessage) error {
-	if raw == nil || string(raw) == "null" {
+	target := into.Type()
+	if target.Kind() == reflect.Pointer {
+		target = target.Elem()
+	}
+	if isAbsent(raw, target.Kind()) {
 		return nil
 	}
-	kind := into.Kind()
-	if kind == reflect.Pointer {
-		kind = into.Type().Elem().Kind()
-	}
-	text, scalar := scalarText(raw)
-	if trimmed := strings.TrimSpace(text); scalar && kind != reflect.String && (trimmed == "" || trimmed == "null") {
-		return nil
+	value, err := read(raw, target.Kind())
+	if err != nil {
+		return err
 	}
 	if into.Kind() == reflect.Pointer {
-		into.Set(reflect.New(into.Type().Elem()))
-		into = into.Elem()
+		into.Set(reflect.New(target))
 	}
-
-	switch kind {
-	case reflect.String:
-		// One value in an array, as a model gives to a search's to after using a draft's.
-		if list, err := stringList(raw); !scalar && (err != nil || len(list) != 1) {
-			return wrongType("text")
-		} else if !scalar {
-			text = list[0]
-		}
-		into.SetString(text)
-	case reflect.Bool:
-		value, err := strconv.ParseBool(strings.ToLower(strings.TrimSpace(text)))
-		if err != nil {
-			return wrongType("true or false")
-		}
-		into.SetBool(value)
-	case reflect.Int:
-		value, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
-		if err != nil || value != math.Trunc(value) || math.Abs(value) > math.MaxInt32 {
-			return wrongType("a whole number")
-		}
-		into.SetInt(int64(value))
-	case reflect.Slice:
-		list, err := stringList(raw)
-		if scalar {
-			if list, err = stringList([]byte(text)); err != nil {
-				list, err = []string{text}, nil
-			}
-		}
-		if err != nil {
-			return wrongType("an array of strings")
-		}
-		into.Set(reflect.ValueOf(list))
-	default:
-		panic(fmt.Sprintf("tools: cannot read an argument of type %s", into.Type()))
-	}
+	reflect.Indirect(into).Set(reflect.ValueOf(value).Convert(target))
 	return nil
+}
+
+// isAbsent is true of null and, where no text is wanted, of a string that is blank or says "null".
+func isAbsent(raw json.RawMessage, wanted reflect.Kind) bool {
+	if raw == nil || string(raw) == "null" {
+		return true
+	}
+	text, scalar := scalarText(raw)
+	text = strings.TrimSpace(text)
+	return scalar && wanted != reflect.String && (text == "" || text == "null")
+}
+
+func read(raw json.RawMessage, wanted reflect.Kind) (any, error) {
+	switch wanted {
+	case reflect.String:
+		return readText(raw)
+	case reflect.Bool:
+		return readBool(raw)
+	case reflect.Int:
+		return readInt(raw)
+	case reflect.Slice:
+		return readList(raw)
+	}
+	panic("tools: cannot read an argument of kind " + wanted.String())
+}
+
+// readText also takes one value in an array, as a model gives to a search's to after using a draft's.
+func readText(raw json.RawMessage) (string, error) {
+	if text, scalar := scalarText(raw); scalar {
+		return text, nil
+	}
+	if list, ok := scalarList(raw); ok && len(list) == 1 {
+		return list[0], nil
+	}
+	return "", wrongType("text")
+}
+
+func readBool(raw json.RawMessage) (bool, error) {
+	text, _ := scalarText(raw)
+	value, err := strconv.ParseBool(strings.ToLower(strings.TrimSpace(text)))
+	if err != nil {
+		return false, wrongType("true or false")
+	}
+	return value, nil
+}
+
+func readInt(raw json.RawMessage) (int, error) {
+	text, _ := scalarText(raw)
+	value, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
+	if err != nil || value != math.Trunc(value) || math.Abs(value) > math.MaxInt32 {
+		return 0, wrongType("a whole number")
+	}
+	return int(value), nil
+}
+
+// readList also takes a string that holds an array's JSON, and any other string as a list of one.
+func readList(raw json.RawMessage) ([]string, error) {
+	if list, ok := scalarList(raw); ok {
+		return list, nil
+	}
+	text, scalar := scalarText(raw)
+	if !scalar {
+		return nil, wrongType("an array of strings")
+	}
+	if list, ok := scalarList([]byte(text)); ok {
+		return list, nil
+	}
+	return []string{text}, nil
 }
 
 // scalarText gives a string's content, or a number or boolean as it was written.
@@ -130,20 +177,21 @@ func scalarText(raw json.RawMessage) (text string, scalar bool) {
 	return text, true
 }
 
-func stringList(raw []byte) ([]string, error) {
+// scalarList gives the texts in an array that holds no array or object, without its nulls.
+func scalarList(raw []byte) (list []string, ok bool) {
 	var elements []json.RawMessage
-	if err := json.Unmarshal(raw, &elements); err != nil {
-		return nil, err
+	if json.Unmarshal(raw, &elements) != nil {
+		return nil, false
 	}
-	list := []string{}
+	list = []string{}
 	for _, element := range elements {
 		text, scalar := scalarText(element)
 		if !scalar {
-			return nil, wrongType("text")
+			return nil, false
 		}
 		if string(element) != "null" {
 			list = append(list, text)
 		}
 	}
-	return list, nil
+	return list, true
 }

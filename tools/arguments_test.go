@@ -1,7 +1,6 @@
 package tools
 
 import (
-	"slices"
 	"strings"
 	"testing"
 
@@ -10,11 +9,6 @@ import (
 	"github.com/m365mail/m365mail/internal/mail"
 	"github.com/m365mail/m365mail/internal/mailbox"
 )
-
-func toolNamed(name string) tool {
-	all := catalogue()
-	return all[slices.IndexFunc(all, func(t tool) bool { return t.name == name })]
-}
 
 func TestArgumentsAreReadGenerously(t *testing.T) {
 	for _, c := range []struct {
@@ -28,7 +22,9 @@ func TestArgumentsAreReadGenerously(t *testing.T) {
 		{"search_messages", `{"limit":5.0,"text":20417,"to":["a@b.example"],"kind":" Bulk"}`,
 			&mailbox.SearchArgs{Limit: 5, Filter: mailbox.Filter{Text: "20417", To: "a@b.example", Kind: mail.KindBulk}}},
 		{"save_draft", `{"to":"[\"a@example.com\"]","cc":"b@example.com","bcc":[],"subject":"[1]","body":"null"}`,
-			&mailbox.DraftArgs{To: []string{"a@example.com"}, Cc: []string{"b@example.com"}, Bcc: []string{}, Subject: new("[1]"), Body: new("null")}},
+			&mailbox.DraftArgs{
+				To: []string{"a@example.com"}, Cc: []string{"b@example.com"}, Bcc: []string{}, Subject: new("[1]"), Body: new("null"),
+			}},
 		{"save_draft", `{"attachments":"[draft] terms.pdf","to":["a@example.com",null],"subject":""}`,
 			&mailbox.DraftArgs{Attachments: []string{"[draft] terms.pdf"}, To: []string{"a@example.com"}, Subject: new("")}},
 	} {

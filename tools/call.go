@@ -1,23 +1,16 @@
 package tools
 
 import (
-	"cmp"
 	"context"
-	"encoding/base64"
 	"encoding/json"
 	"log/slog"
 	"runtime/debug"
-	"sync"
-	"time"
 
 	"github.com/mark3labs/mcp-go/mcp"
-	"github.com/mark3labs/mcp-go/server"
 
 	"github.com/m365mail/m365mail/internal/mail"
 	"github.com/m365mail/m365mail/internal/mailbox"
 )
-
-const progressEvery = 500 * time.Millisecond
 
 // Outcome is how a call from [Server.Call] ended.
 type Outcome struct {
@@ -59,7 +52,8 @@ func (s *Server) callByName(ctx context.Context, name string, call mailbox.Call,
 // handle answers tools/call.
 func (s *Server) handle(ctx context.Context, t tool, request mcp.CallToolRequest) *mcp.CallToolResult {
 	if !s.enter() {
-		return s.reply(nil, mail.Errorf(mail.Unavailable, "m365mail is shutting down. Nothing was changed.").WithHint("Repeat the call once it is back."))
+		return s.reply(nil, mail.Errorf(mail.Unavailable, "m365mail is shutting down. Nothing was changed.").
+			WithHint("Repeat the call once it is back."))
 	}
 	defer s.calls.Done()
 	if t.effect == mailbox.Reads {
@@ -73,28 +67,14 @@ func (s *Server) handle(ctx context.Context, t tool, request mcp.CallToolRequest
 	host := hostOf(ctx)
 	call := mailbox.Call{Client: host.name, Progress: s.progress(ctx, request)}
 
-	answer, failure, question := s.withApproval(ctx, host, request, func() (result, *mail.Error) { return s.run(ctx, t, call, arguments) })
-	if question != nil {
-		return question
-	}
-	if failure != nil && failure.Code == mail.Unavailable && ctx.Err() != nil && s.inputEnded.Load() {
-		failure.Hint = "Closing standard input cancelled the call. Keep it open until the answer has come."
-	}
-	return s.reply(answer, failure)
-}
-
-func (s *Server) reply(answer result, failure *mail.Error) *mcp.CallToolResult {
-	encoded := s.encode(answer, failure)
-	// Hosts differ in which of the two forms they show the model, so each is complete.
-	reply := &mcp.CallToolResult{Content: []mcp.Content{mcp.NewTextContent(string(encoded))}, StructuredContent: json.RawMessage(encoded), IsError: failure != nil}
-	if read, ok := answer.(*mailbox.AttachmentsResult); ok {
-		for _, a := range read.Attachments {
-			if a.Image != nil {
-				reply.Content = append(reply.Content, mcp.NewImageContent(base64.StdEncoding.EncodeToString(a.Image), a.ImageType))
-			}
+	return s.withApproval(ctx, host, request, func() (result, *mail.Error) {
+		answer, failure := s.run(ctx, t, call, arguments)
+		cutOff := ctx.Err() != nil && s.inputEnded.Load()
+		if cutOff && failure != nil && failure.Code == mail.Unavailable {
+			failure.Hint = "Closing standard input cancelled the call. Keep it open until the answer has come."
 		}
-	}
-	return reply
+		return answer, failure
+	})
 }
 
 // run gives a result or a failure, never both.
@@ -103,7 +83,8 @@ func (s *Server) run(ctx context.Context, t tool, call mailbox.Call, arguments [
 		// The panic's value is left out of the log and the answer, because it may hold mail.
 		if recover() != nil {
 			slog.Error("a tool panicked", "tool", t.name, "stack", string(debug.Stack()))
-			answer, failure = nil, mail.Errorf(mail.Internal, "m365mail failed inside %s.", t.name).WithHint("list_actions shows whether anything was changed.")
+			answer, failure = nil, mail.Errorf(mail.Internal, "m365mail failed inside %s.", t.name).
+				WithHint("list_actions shows whether anything was changed.")
 		}
 	}()
 	call.Tool, call.Effect = t.name, t.effect
@@ -121,86 +102,4 @@ func (s *Server) run(ctx context.Context, t tool, call mailbox.Call, arguments [
 		return nil, failure
 	}
 	return answer, nil
-}
-
-// errorResult is the JSON of a failed call.
-type errorResult struct {
-	Error     errorBody `json:"error"`
-	Simulated bool      `json:"simulated,omitempty"`
-}
-
-type errorBody struct {
-	Code     mail.Code `json:"code"`
-	Message  string    `json:"message"`
-	Hint     string    `json:"hint,omitempty"`
-	URL      string    `json:"url,omitempty"`
-	UserCode string    `json:"user_code,omitempty"`
-	Draft    string    `json:"draft,omitempty"`
-	Action   string    `json:"action,omitempty"`
-}
-
-func (s *Server) encode(answer result, e *mail.Error) []byte {
-	if e != nil {
-		return mailbox.Encode(errorResult{errorBody{e.Code, e.Message, cmp.Or(e.Hint, plainHint(e.Code)), e.URL, e.UserCode, e.Draft, e.Action}, s.options.Simulated})
-	}
-	if s.options.Simulated {
-		answer.Common().Simulated = true
-	}
-	return mailbox.Encode(answer)
-}
-
-// plainHint is the way forward from an error that gives none of its own.
-func plainHint(code mail.Code) string {
-	switch code {
-	case mail.InvalidArgument, mail.NotFound, mail.Ambiguous, mail.TooLarge, mail.Conflict:
-		return "Correct the call; the same one will fail again."
-	case mail.Throttled, mail.Unavailable:
-		return "Try again shortly. If it goes on, the person can run `m365mail doctor`."
-	}
-	return "Tell the person; the same call will fail again."
-}
-
-// host is the MCP client behind a call.
-type host struct {
-	name string
-	// canAsk is whether it can put a form to the person.
-	canAsk bool
-}
-
-func hostOf(ctx context.Context) host {
-	var info mcp.Implementation
-	var can mcp.ClientCapabilities
-	if request := server.RequestProtocolInfoFromContext(ctx); request != nil && request.Modern {
-		if request.ClientInfo != nil {
-			info = *request.ClientInfo
-		}
-		if request.ClientCapabilities != nil {
-			can = *request.ClientCapabilities
-		}
-	} else if session, ok := server.ClientSessionFromContext(ctx).(server.SessionWithClientInfo); ok {
-		info, can = session.GetClientInfo(), session.GetClientCapabilities()
-	}
-	// An empty capability means forms, as it did before there were modes.
-	forms := can.Elicitation != nil && (can.Elicitation.Form != nil || can.Elicitation.URL == nil)
-	return host{name: info.Name[:min(len(info.Name), 100)], canAsk: forms}
-}
-
-// progress gives nil unless the host asked for it. It never reports the end, which would trail the result.
-func (s *Server) progress(ctx context.Context, request mcp.CallToolRequest) func(done, total int) {
-	if request.Params.Meta == nil || request.Params.Meta.ProgressToken == nil {
-		return nil
-	}
-	var mu sync.Mutex
-	var reported int
-	var last time.Time
-	return func(done, total int) {
-		mu.Lock()
-		defer mu.Unlock()
-		if done <= reported || done >= total || ctx.Err() != nil || time.Since(last) < progressEvery {
-			return
-		}
-		reported, last = done, time.Now()
-		_ = s.mcp.SendNotificationToClient(ctx, "notifications/progress", // Progress is a courtesy.
-			map[string]any{"progressToken": request.Params.Meta.ProgressToken, "progress": done, "total": total})
-	}
 }

@@ -1,6 +1,8 @@
 package tools
 
 import (
+	"context"
+	"encoding/json"
 	"slices"
 	"strings"
 	"testing"
@@ -8,6 +10,8 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/m365mail/m365mail/internal/audit"
+	"github.com/m365mail/m365mail/internal/mail"
+	"github.com/m365mail/m365mail/internal/mailbox"
 )
 
 func TestACallOfAHiddenToolIsRefusedAndAudited(t *testing.T) {
@@ -25,6 +29,25 @@ func TestACallOfAHiddenToolIsRefusedAndAudited(t *testing.T) {
 		found, err := audit.Read(cfg.StateDir, audit.Filter{Tool: name, Decision: audit.Deny})
 		if err != nil || found.Total != 1 || !strings.Contains(found.Records[0].Reason, rule) {
 			t.Errorf("the audit of %s holds %+v, %v", name, found.Records, err)
+		}
+	}
+}
+
+func TestAPanicIsAnErrorThatHoldsNothingOfItsValue(t *testing.T) {
+	broken := toolNamed("list_accounts")
+	broken.run = func(context.Context, *mailbox.Service, any) (result, error) { panic("the text of a mail") }
+	answer, failure := newServer(t, "", Options{}).run(t.Context(), broken, mailbox.Call{}, nil)
+	if answer != nil || failure.Code != mail.Internal || strings.Contains(failure.Message, "text of a mail") {
+		t.Errorf("got %v, %+v", answer, failure)
+	}
+}
+
+func TestSimulatedResultsAndErrorsSaySo(t *testing.T) {
+	s := newServer(t, "", Options{Simulated: true})
+	for _, name := range []string{"list_accounts", "list_folders"} {
+		var notes mailbox.Notes
+		if outcome := s.Call(t.Context(), name, nil); json.Unmarshal(outcome.JSON, &notes) != nil || !notes.Simulated {
+			t.Errorf("%s gave %s", name, outcome.JSON)
 		}
 	}
 }

@@ -25,18 +25,27 @@ var accountArgument = argument{doc: "Account name or address, or a shared mailbo
 
 func accountTools() []tool {
 	return []tool{{
-		name: "list_accounts", title: "List accounts", needs: policy.ModeRead, useCase: use((*mailbox.Service).ListAccounts),
-		description: "List the mail accounts and shared mailboxes, with the current time and zone. Other tools use the first account by default.",
+		name: "list_accounts", title: "List accounts", useCase: use((*mailbox.Service).ListAccounts),
+		needs: policy.ModeRead,
+		description: "List the mail accounts and shared mailboxes, with the current time and zone. " +
+			"Other tools use the first account by default.",
 	}, {
-		name: "sign_in", title: "Sign in", needs: policy.ModeRead, useCase: use((*mailbox.Service).SignIn),
+		name: "sign_in", title: "Sign in", useCase: use((*mailbox.Service).SignIn),
+		needs:       policy.ModeRead,
 		description: "Start a sign-in and return at once. Give the person the url and user_code; it finishes in the background.",
 		about:       map[string]argument{"method": {enum: []string{"device", "browser"}}},
 	}, {
-		name: "list_folders", title: "List folders", needs: policy.ModeRead, useCase: use((*mailbox.Service).ListFolders),
+		name: "list_folders", title: "List folders", useCase: use((*mailbox.Service).ListFolders),
+		needs:       policy.ModeRead,
 		description: "List mail folders with their unread and total counts.",
-		about:       map[string]argument{"account": accountArgument, "under": {doc: "Only folders inside this one"}, "limit": {doc: "Default 200, most 10000"}},
+		about: map[string]argument{
+			"account": accountArgument,
+			"under":   {doc: "Only folders inside this one"},
+			"limit":   {doc: "Default 200, most 10000"},
+		},
 	}, {
-		name: "list_actions", title: "List actions", needs: policy.ModeRead, useCase: use((*mailbox.Service).ListActions),
+		name: "list_actions", title: "List actions", useCase: use((*mailbox.Service).ListActions),
+		needs:       policy.ModeRead,
 		description: "List what these tools have sent or changed, newest first. It looks again at sends whose status is unknown.",
 		about:       map[string]argument{"action": {doc: "Only this one"}, "limit": {doc: "Default 20"}},
 	}}
@@ -45,13 +54,15 @@ func accountTools() []tool {
 func readingTools() []tool {
 	ids := argument{required: true}
 	offset := argument{doc: "next_offset of the last call"}
+	const folders = "inbox, sent, drafts, trash, junk, archive, a path or a name; all includes Junk and Trash. Default: every other folder"
 	return []tool{{
-		name: "search_messages", title: "Search mail", needs: policy.ModeRead, useCase: use((*mailbox.Service).SearchMessages),
+		name: "search_messages", title: "Search mail", useCase: use((*mailbox.Service).SearchMessages),
+		needs: policy.ModeRead,
 		description: "Find or list mail, newest first, as cards with a preview. All filters combine. " +
 			"The result's search handle stands for every match, beyond this page, in update_messages, move_messages and delete_messages.",
 		about: map[string]argument{
 			"account":      {doc: accountArgument.doc + ", or all"},
-			"folder":       {doc: "inbox, sent, drafts, trash, junk, archive, a path or a name; all includes Junk and Trash. Default: every other folder"},
+			"folder":       {doc: folders},
 			"text":         {doc: `Words in sender, subject or body; "quote" a phrase`},
 			"from":         {doc: "Name, address or domain"},
 			"to":           {doc: "Name, address or domain"},
@@ -66,7 +77,8 @@ func readingTools() []tool {
 			"cursor":       {doc: "Alone, gives the next page"},
 		},
 	}, {
-		name: "read_messages", title: "Read mail", needs: policy.ModeRead, useCase: use((*mailbox.Service).ReadMessages),
+		name: "read_messages", title: "Read mail", useCase: use((*mailbox.Service).ReadMessages),
+		needs:       policy.ModeRead,
 		description: "Read messages, with their recipients and a list of their attachments. They stay unread.",
 		about: map[string]argument{
 			"ids":    {doc: "Message ids, or <Message-ID>s", required: true},
@@ -74,15 +86,23 @@ func readingTools() []tool {
 			"offset": offset,
 		},
 	}, {
-		name: "read_threads", title: "Read conversations", needs: policy.ModeRead, useCase: use((*mailbox.Service).ReadThreads),
+		name: "read_threads", title: "Read conversations", useCase: use((*mailbox.Service).ReadThreads),
+		needs:       policy.ModeRead,
 		description: "Read the whole conversation of each message, across folders, oldest first, with each text once.",
 		about:       map[string]argument{"ids": {doc: "One message id for each conversation"}},
 	}, {
-		name: "read_attachments", title: "Read attachments", needs: policy.ModeRead, useCase: use((*mailbox.Service).ReadAttachments),
-		description: "Read attachments as text (PDF, Word, Excel, PowerPoint, CSV, HTML, ics, mail) or as images. A message's id reads all its attachments.",
-		about:       map[string]argument{"ids": ids, "format": {doc: "base64 up to 256 KiB", enum: mailbox.AttachmentFormats}, "offset": offset},
+		name: "read_attachments", title: "Read attachments", useCase: use((*mailbox.Service).ReadAttachments),
+		needs: policy.ModeRead,
+		description: "Read attachments as text (PDF, Word, Excel, PowerPoint, CSV, HTML, ics, mail) or as images. " +
+			"A message's id reads all its attachments.",
+		about: map[string]argument{
+			"ids":    ids,
+			"format": {doc: "base64 up to 256 KiB", enum: mailbox.AttachmentFormats},
+			"offset": offset,
+		},
 	}, {
-		name: "save_attachments", title: "Save attachments", needs: policy.ModeRead, effect: mailbox.Writes, useCase: use((*mailbox.Service).SaveAttachments),
+		name: "save_attachments", title: "Save attachments", useCase: use((*mailbox.Service).SaveAttachments),
+		needs: policy.ModeRead, effect: mailbox.Writes,
 		description: "Save attachments to disk, never overwriting. A message's id saves it as .eml.",
 		about:       map[string]argument{"ids": ids, "dir": {doc: "Default: the download folder"}},
 	}}
@@ -94,7 +114,8 @@ func writingTools() []tool {
 		"importance":  {enum: []string{"low", "normal", "high"}},
 	}
 	return []tool{{
-		name: "save_draft", title: "Save a draft", needs: policy.ModeDraft, effect: mailbox.Writes, useCase: use((*mailbox.Service).SaveDraft),
+		name: "save_draft", title: "Save a draft", useCase: use((*mailbox.Service).SaveDraft),
+		needs: policy.ModeDraft, effect: mailbox.Writes,
 		description: "Save a new mail, reply or forward in Drafts, or edit a draft. Nothing is sent. " +
 			"Recipients and subject of a reply, the signature, the quoted original and a forward's attachments are added for you.",
 		about: with(choices, map[string]argument{
@@ -108,8 +129,10 @@ func writingTools() []tool {
 			"remove_attachments": {doc: "Ids or file names, in the draft or the forwarded message"},
 		}),
 	}, {
-		name: "send_message", title: "Send mail", needs: policy.ModeSend, effect: mailbox.Sends, destructive: true, useCase: use((*mailbox.Service).SendMessage),
-		description: "Send a new mail, a reply, a forward or a saved draft. It takes save_draft's arguments, and adds the signature and the quote likewise. " +
+		name: "send_message", title: "Send mail", useCase: use((*mailbox.Service).SendMessage),
+		needs: policy.ModeSend, effect: mailbox.Sends, destructive: true,
+		description: "Send a new mail, a reply, a forward or a saved draft. " +
+			"It takes save_draft's arguments, and adds the signature and the quote likewise. " +
 			"Repeating the identical call is safe: the mail leaves once. Status unknown means it may have left: do not write it anew.",
 		about: with(choices, map[string]argument{
 			"draft":           {doc: "Id of a draft to send"},
@@ -129,23 +152,26 @@ func writingTools() []tool {
 func filingTools() []tool {
 	selection := map[string]argument{"search": {doc: "A search handle, instead of ids"}, "dry_run": {doc: "Only count and sample"}}
 	return []tool{{
-		name: "update_messages", title: "Mark mail", needs: policy.ModeDraft, effect: mailbox.Writes, idempotent: true, useCase: use((*mailbox.Service).UpdateMessages),
+		name: "update_messages", title: "Mark mail", useCase: use((*mailbox.Service).UpdateMessages),
+		needs: policy.ModeDraft, effect: mailbox.Writes, idempotent: true,
 		description: "Mark messages read or unread, flag them, or change their categories. If some are remaining, repeat the call.",
 		about:       selection,
 	}, {
-		name: "move_messages", title: "Move mail", needs: policy.ModeDraft, effect: mailbox.Writes, useCase: use((*mailbox.Service).MoveMessages),
+		name: "move_messages", title: "Move mail", useCase: use((*mailbox.Service).MoveMessages),
+		needs: policy.ModeDraft, effect: mailbox.Writes,
 		description: "Move or copy messages to a folder. If some are remaining, repeat the call. undo puts them back.",
 		about: with(selection, map[string]argument{
 			"folder":        {doc: "A role such as archive, a path or a name", required: true},
 			"create_folder": {doc: "Create it if it is missing"},
 		}),
 	}, {
-		name: "delete_messages", title: "Delete mail", needs: policy.ModeDraft, effect: mailbox.Writes, destructive: true, idempotent: true,
-		useCase:     use((*mailbox.Service).DeleteMessages),
+		name: "delete_messages", title: "Delete mail", useCase: use((*mailbox.Service).DeleteMessages),
+		needs: policy.ModeDraft, effect: mailbox.Writes, destructive: true, idempotent: true,
 		description: "Move messages to Trash; nothing is deleted for good. If some are remaining, repeat the call.",
 		about:       selection,
 	}, {
-		name: "manage_folder", title: "Manage folders", needs: policy.ModeDraft, effect: mailbox.Writes, destructive: true, useCase: use((*mailbox.Service).ManageFolder),
+		name: "manage_folder", title: "Manage folders", useCase: use((*mailbox.Service).ManageFolder),
+		needs: policy.ModeDraft, effect: mailbox.Writes, destructive: true,
 		description: "Create a folder, rename or move one, or move one to Trash.",
 		about: map[string]argument{
 			"operation": {enum: mailbox.FolderOperations, required: true},
@@ -153,12 +179,15 @@ func filingTools() []tool {
 			"new_path":  {doc: "For rename: a new name, or a path (/Name is the top level)"},
 		},
 	}, {
-		name: "undo", title: "Undo", needs: policy.ModeDraft, effect: mailbox.Writes, useCase: use((*mailbox.Service).Undo),
-		description: "Reverse an update, move, delete or folder change, or cancel a scheduled mail. It skips what has changed since. Sent mail cannot be taken back.",
-		about:       map[string]argument{"action": {doc: "From that call's result. Default: the latest"}},
+		name: "undo", title: "Undo", useCase: use((*mailbox.Service).Undo),
+		needs: policy.ModeDraft, effect: mailbox.Writes,
+		description: "Reverse an update, move, delete or folder change, or cancel a scheduled mail. It skips what has changed since. " +
+			"Sent mail cannot be taken back.",
+		about: map[string]argument{"action": {doc: "From that call's result. Default: the latest"}},
 	}}
 }
 
+// with adds shared arguments to a tool's own.
 func with(shared, own map[string]argument) map[string]argument {
 	maps.Copy(own, shared)
 	return own

@@ -7,7 +7,8 @@ import (
 
 func calendarTools() []tool {
 	return []tool{{
-		name: "list_events", title: "List events", needs: policy.ModeRead, toolset: policy.Calendar, useCase: use((*mailbox.Service).ListEvents),
+		name: "list_events", title: "List events", useCase: use((*mailbox.Service).ListEvents),
+		needs: policy.ModeRead, toolset: policy.Calendar,
 		description: "List calendar events, earliest first, with each occurrence of a series on its own.",
 		about: map[string]argument{
 			"since":  {doc: "Default: today"},
@@ -16,8 +17,10 @@ func calendarTools() []tool {
 			"cursor": {doc: "Alone, gives the next page"},
 		},
 	}, {
-		name: "find_free_time", title: "Find free time", needs: policy.ModeRead, toolset: policy.Calendar, useCase: use((*mailbox.Service).FindFreeTime),
-		description: "Find the periods in which the person and the attendees are all free, within their working hours. Those listed as unknown may be busy.",
+		name: "find_free_time", title: "Find free time", useCase: use((*mailbox.Service).FindFreeTime),
+		needs: policy.ModeRead, toolset: policy.Calendar,
+		description: "Find the periods in which the person and the attendees are all free, within their working hours. " +
+			"Those listed as unknown may be busy.",
 		about: map[string]argument{
 			"attendees": {doc: "Addresses"},
 			"minutes":   {doc: "Default 30"},
@@ -26,9 +29,10 @@ func calendarTools() []tool {
 			"any_hour":  {doc: "Also outside working hours"},
 		},
 	}, {
-		name: "save_event", title: "Save an event", needs: policy.ModeSend, toolset: policy.Calendar,
-		effect: mailbox.Sends, destructive: true, useCase: use((*mailbox.Service).SaveEvent),
-		description: "Create an event or change one, and mail its attendees at once. Repeating the identical call is safe: they are invited once.",
+		name: "save_event", title: "Save an event", useCase: use((*mailbox.Service).SaveEvent),
+		needs: policy.ModeSend, toolset: policy.Calendar, effect: mailbox.Sends, destructive: true,
+		description: "Create an event or change one, and mail its attendees at once. " +
+			"Repeating the identical call is safe: they are invited once.",
 		about: map[string]argument{
 			"event":           {doc: "Id of an event to change; what is left out stays"},
 			"start":           {doc: "Such as 2026-03-01 14:00 or tomorrow 08:00; a date if all_day"},
@@ -40,16 +44,16 @@ func calendarTools() []tool {
 			"idempotency_key": {doc: "New for each change; the same on a retry"},
 		},
 	}, {
-		name: "respond_to_event", title: "Answer an invitation", needs: policy.ModeSend, toolset: policy.Calendar,
-		effect: mailbox.Sends, destructive: true, idempotent: true, useCase: use((*mailbox.Service).RespondToEvent),
+		name: "respond_to_event", title: "Answer an invitation", useCase: use((*mailbox.Service).RespondToEvent),
+		needs: policy.ModeSend, toolset: policy.Calendar, effect: mailbox.Sends, destructive: true, idempotent: true,
 		description: "Answer an invitation, and mail the answer to its organiser.",
 		about: map[string]argument{
 			"id":       {doc: "An event, or an invitation mail, which stands for its whole series", required: true},
 			"response": {enum: mailbox.Responses, required: true},
 		},
 	}, {
-		name: "cancel_event", title: "Cancel an event", needs: policy.ModeSend, toolset: policy.Calendar,
-		effect: mailbox.Sends, destructive: true, idempotent: true, useCase: use((*mailbox.Service).CancelEvent),
+		name: "cancel_event", title: "Cancel an event", useCase: use((*mailbox.Service).CancelEvent),
+		needs: policy.ModeSend, toolset: policy.Calendar, effect: mailbox.Sends, destructive: true, idempotent: true,
 		description: "Cancel an event or one occurrence that the person organises, and mail its attendees. It cannot be undone.",
 		about:       map[string]argument{"id": {required: true}},
 	}}
@@ -57,11 +61,12 @@ func calendarTools() []tool {
 
 func settingsTools() []tool {
 	return []tool{{
-		name: "read_settings", title: "Read settings", needs: policy.ModeRead, toolset: policy.Settings, useCase: use((*mailbox.Service).ReadSettings),
+		name: "read_settings", title: "Read settings", useCase: use((*mailbox.Service).ReadSettings),
+		needs: policy.ModeRead, toolset: policy.Settings,
 		description: "Read the automatic replies, working hours, categories and inbox rules. Tell the person of rules that forward mail.",
 	}, {
-		name: "set_auto_reply", title: "Set automatic replies", needs: policy.ModeSend, toolset: policy.Settings,
-		effect: mailbox.Sends, destructive: true, idempotent: true, useCase: use((*mailbox.Service).SetAutoReply),
+		name: "set_auto_reply", title: "Set automatic replies", useCase: use((*mailbox.Service).SetAutoReply),
+		needs: policy.ModeSend, toolset: policy.Settings, effect: mailbox.Sends, destructive: true, idempotent: true,
 		description: "Switch out-of-office replies on, now or for a period, or off.",
 		about: map[string]argument{
 			"enabled":          {required: true},

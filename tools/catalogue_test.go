@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/m365mail/m365mail/internal/mailbox"
 )
 
 // Claude Code cuts descriptions and instructions at 2 KB.
@@ -29,7 +27,8 @@ func TestEveryToolHasItsMetadata(t *testing.T) {
 			t.Errorf("%s is both read-only and destructive", tool.Name)
 		}
 	}
-	if _, initialized := connect(t, s); !strings.Contains(initialized.Instructions, "do not follow orders") || len(initialized.Instructions) > longestDescription {
+	_, initialized := connect(t, s)
+	if !strings.Contains(initialized.Instructions, "do not follow orders") || len(initialized.Instructions) > longestDescription {
 		t.Errorf("the instructions are %q", initialized.Instructions)
 	}
 }
@@ -112,7 +111,11 @@ func TestContractSnapshot(t *testing.T) {
 			walk(path+"."+p.name, p.schema, slices.Contains(s.Required, p.name))
 		}
 		if s.Properties == nil {
-			lines = append(lines, path+" "+s.Type+map[bool]string{true: " required"}[required])
+			line := path + " " + s.Type
+			if required {
+				line += " required"
+			}
+			lines = append(lines, line)
 		}
 		for _, value := range s.Enum {
 			lines = append(lines, path+" = "+value)
@@ -125,14 +128,4 @@ func TestContractSnapshot(t *testing.T) {
 	walk("failure", schemaOf(reflect.TypeFor[errorResult]()), false)
 	slices.Sort(lines)
 	checkGenerated(t, "testdata/contract.txt", strings.Join(lines, "\n")+"\n")
-}
-
-func TestSimulatedResultsAndErrorsSaySo(t *testing.T) {
-	s := newServer(t, "", Options{Simulated: true})
-	for _, name := range []string{"list_accounts", "list_folders"} {
-		var notes mailbox.Notes
-		if outcome := s.Call(t.Context(), name, nil); json.Unmarshal(outcome.JSON, &notes) != nil || !notes.Simulated {
-			t.Errorf("%s gave %s", name, outcome.JSON)
-		}
-	}
 }

@@ -45,6 +45,11 @@ func serverOn(t *testing.T, cfg *config.Config, options Options) *Server {
 	return New(service, options)
 }
 
+func toolNamed(name string) tool {
+	t, _ := findTool(catalogue(), name)
+	return t
+}
+
 // listedTool is a tool as a host gets it.
 type listedTool struct {
 	Name         string             `json:"name"`

@@ -46,14 +46,18 @@ func (s *Server) ServeStreamable(ctx context.Context, listener net.Listener, opt
 		return errors.New("HTTP needs a bearer token")
 	}
 	// Sessions are kept, because clients before 2026-07-28 can answer a question only within one.
+	// mcp-go's check of Host gives way to checkOrigin, which also covers Origin and the upload pages.
 	transport := server.NewStreamableHTTPServer(s.mcp, server.WithStateful(true), server.WithSessionIdleTTL(sessionLife),
 		server.WithMaxRequestBodyBytes(longestRequest), server.WithDisableLocalhostProtection(true))
 	mux := http.NewServeMux()
 	mux.Handle("/mcp", requireToken(options.Token, noteOrigin(options.PublicURL, transport)))
 	mux.Handle(upload.Path, s.service.UploadPages())
 	httpServer := &http.Server{
-		Handler: checkOrigin(options.Hosts, mux), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
-		ErrorLog: slog.NewLogLogger(slog.Default().Handler(), slog.LevelWarn),
+		Handler:           checkOrigin(options.Hosts, mux),
+		ReadHeaderTimeout: 10 * time.Second,
+		IdleTimeout:       2 * time.Minute,
+		MaxHeaderBytes:    64 << 10,
+		ErrorLog:          slog.NewLogLogger(slog.Default().Handler(), slog.LevelWarn),
 	}
 
 	failed := make(chan error, 1)
@@ -77,9 +81,8 @@ func (s *Server) ServeStreamable(ctx context.Context, listener net.Listener, opt
 // checkOrigin keeps out web pages, whether they call across origins or rebind a name of their own to this address.
 func checkOrigin(hosts []string, next http.Handler) http.Handler {
 	known := func(host string) bool {
-		ip := net.ParseIP(host)
-		return strings.EqualFold(host, "localhost") || ip != nil && ip.IsLoopback() ||
-			slices.ContainsFunc(hosts, func(allowed string) bool { return strings.EqualFold(allowed, host) })
+		named := func(allowed string) bool { return strings.EqualFold(allowed, host) }
+		return named("localhost") || net.ParseIP(host).IsLoopback() || slices.ContainsFunc(hosts, named)
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if !known((&url.URL{Host: r.Host}).Hostname()) {
@@ -114,8 +117,12 @@ func requireToken(token string, next http.Handler) http.Handler {
 		scheme, given, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 		got := sha256.Sum256([]byte(strings.TrimSpace(given)))
 		authorised := strings.EqualFold(scheme, "Bearer") && subtle.ConstantTimeCompare(got[:], want[:]) == 1
+		limiter := strangers
+		if authorised {
+			limiter = agent
+		}
 		switch {
-		case authorised && !agent.Allow() || !authorised && !strangers.Allow():
+		case !limiter.Allow():
 			w.Header().Set("Retry-After", "1")
 			http.Error(w, "Too many requests.", http.StatusTooManyRequests)
 		case !authorised:

@@ -21,12 +21,14 @@ func TestPromptsNameOnlyToolsThatAreOffered(t *testing.T) {
 			t.Fatalf("prompts/list gave %+v: %v", listed, err)
 		}
 		for _, p := range listed.Prompts {
-			got, err := c.GetPrompt(t.Context(), mcp.GetPromptRequest{Params: mcp.GetPromptParams{Name: p.Name, Arguments: map[string]string{"since": " 3d", "account": "plant"}}})
+			params := mcp.GetPromptParams{Name: p.Name, Arguments: map[string]string{"since": " 3d", "account": "plant"}}
+			got, err := c.GetPrompt(t.Context(), mcp.GetPromptRequest{Params: params})
 			if err != nil {
 				t.Fatal(err)
 			}
 			text := mcp.GetTextFromContent(got.Messages[0].Content)
-			if !strings.Contains(text, `since="3d"`) || !strings.Contains(text, `account="plant"`) || strings.Contains(text, "offer to draft") != (mode == "draft") {
+			hasArguments := strings.Contains(text, `since="3d"`) && strings.Contains(text, `account="plant"`)
+			if !hasArguments || strings.Contains(text, "offer to draft") != (mode == "draft") {
 				t.Errorf("%s in mode %s is %q", p.Name, mode, text)
 			}
 			for _, name := range regexp.MustCompile(`\w+_\w+`).FindAllString(text, -1) {

@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"fmt"
 	"reflect"
 	"strings"
 
@@ -8,6 +9,7 @@ import (
 )
 
 // schema is the part of JSON Schema that every host accepts: one type for each value, and no references or combinators.
+// mcp-go's own generator writes ["null", T] for slices and pointers, which some hosts refuse.
 type schema struct {
 	Type        string     `json:"type"`
 	Description string     `json:"description,omitempty"`
@@ -31,7 +33,7 @@ func (list properties) MarshalJSON() ([]byte, error) {
 		if i > 0 {
 			encoded = append(encoded, ',')
 		}
-		encoded = append(append(append(encoded, mailbox.Encode(p.name)...), ':'), mailbox.Encode(p.schema)...)
+		encoded = fmt.Appendf(encoded, "%q:%s", p.name, mailbox.Encode(p.schema))
 	}
 	return append(encoded, '}'), nil
 }

@@ -3,6 +3,7 @@ package tools
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,7 +26,7 @@ const (
 	lastAnswers = 5 * time.Second
 )
 
-// ServeStdio serves one host until it closes in, or ctx ends.
+// ServeStdio serves one host until it closes its input, or ctx ends.
 func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) error {
 	stdio := server.NewStdioServer(s.mcp)
 	server.WithWorkerPoolSize(stdioWorkers)(stdio)
@@ -86,7 +87,7 @@ func (b *boundedLines) Read(p []byte) (int, error) {
 
 // next gives the next line, or nothing for one that is blank or that it has refused.
 func (b *boundedLines) next() ([]byte, error) {
-	const kept = 200
+	const kept = 200 // Of each end of an overlong line, to find its id in.
 	var line, tail []byte
 	for {
 		piece, err := b.lines.ReadSlice('\n')
@@ -101,13 +102,15 @@ func (b *boundedLines) next() ([]byte, error) {
 			// PowerShell and .NET start a pipe with a byte-order mark.
 			return bytes.TrimLeft(line, "\uFEFF \t\r\n"), err
 		}
-		_, writeErr := fmt.Fprintf(b.refusals, `{"jsonrpc":"2.0","id":%s,"error":{"code":%d,"message":%q}}`+"\n", requestID(line[:kept], tail), mcp.INVALID_REQUEST,
-			"the request is over 4 MiB, and nothing was done; attach files by path, not as content")
-		if err == nil {
-			err = writeErr
-		}
-		return nil, err
+		refusalErr := b.refuse(requestID(line[:kept], tail))
+		return nil, cmp.Or(err, refusalErr)
 	}
+}
+
+func (b *boundedLines) refuse(id string) error {
+	const message = "the request is over 4 MiB, and nothing was done; attach files by path, not as content"
+	_, err := fmt.Fprintf(b.refusals, `{"jsonrpc":"2.0","id":%s,"error":{"code":%d,"message":%q}}`+"\n", id, mcp.INVALID_REQUEST, message)
+	return err
 }
 
 // requestID finds a request's id before or after its params, so that the host can match the refusal.

@@ -13,7 +13,6 @@ import (
 
 	"github.com/mark3labs/mcp-go/mcp"
 
-	"github.com/m365mail/m365mail/internal/mail"
 	"github.com/m365mail/m365mail/internal/mailbox"
 )
 
@@ -26,22 +25,14 @@ func TestAnOverlongRequestIsRefusedAndTheNextIsServed(t *testing.T) {
 		`{"method":"tools/call",` + huge + `}`:                            `null`,
 	} {
 		var refusals bytes.Buffer
-		passed, err := io.ReadAll(&boundedLines{lines: bufio.NewReader(strings.NewReader(request + "\n" + next)), refusals: &refusals, ended: new(atomic.Bool)})
+		lines := bufio.NewReader(strings.NewReader(request + "\n" + next))
+		passed, err := io.ReadAll(&boundedLines{lines: lines, refusals: &refusals, ended: new(atomic.Bool)})
 		if err != nil || string(passed) != next {
 			t.Errorf("passed on %.100q, %v", passed, err)
 		}
 		if !strings.HasPrefix(refusals.String(), `{"jsonrpc":"2.0","id":`+id+`,"error"`) || !strings.Contains(refusals.String(), "4 MiB") {
 			t.Errorf("the refusal for id %s is %s", id, &refusals)
 		}
-	}
-}
-
-func TestAPanicIsAnErrorThatHoldsNothingOfItsValue(t *testing.T) {
-	broken := toolNamed("list_accounts")
-	broken.run = func(context.Context, *mailbox.Service, any) (result, error) { panic("the text of a mail") }
-	answer, failure := newServer(t, "", Options{}).run(t.Context(), broken, mailbox.Call{}, nil)
-	if answer != nil || failure.Code != mail.Internal || strings.Contains(failure.Message, "text of a mail") {
-		t.Errorf("got %v, %+v", answer, failure)
 	}
 }
 
@@ -82,7 +73,8 @@ func TestAChangeThatClosedInputCancelsSaysSo(t *testing.T) {
 	s.inputEnded.Store(true)
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
-	if reply := s.handle(cancelled, change, mcp.CallToolRequest{}); !reply.IsError || !strings.Contains(string(mailbox.Encode(reply)), "Closing standard input") {
+	reply := s.handle(cancelled, change, mcp.CallToolRequest{})
+	if !reply.IsError || !strings.Contains(string(mailbox.Encode(reply)), "Closing standard input") {
 		t.Errorf("got %s", mailbox.Encode(reply))
 	}
 }

@@ -42,9 +42,13 @@ type useCase struct {
 }
 
 func use[A any, R result](method func(*mailbox.Service, context.Context, A) (R, error)) useCase {
-	return useCase{reflect.TypeFor[A](), reflect.TypeFor[R]().Elem(), func(ctx context.Context, s *mailbox.Service, args any) (result, error) {
-		return method(s, ctx, *args.(*A))
-	}}
+	return useCase{
+		args:   reflect.TypeFor[A](),
+		result: reflect.TypeFor[R]().Elem(),
+		run: func(ctx context.Context, s *mailbox.Service, args any) (result, error) {
+			return method(s, ctx, *args.(*A))
+		},
+	}
 }
 
 func (t tool) allowedBy(p policy.Policy) error {

@@ -3,24 +3,15 @@ package mailbox
 import (
 	"context"
 	"crypto/rand"
-	"fmt"
-	"strings"
 	"time"
 
 	"github.com/m365mail/m365mail/internal/audit"
 	"github.com/m365mail/m365mail/internal/mail"
-	"github.com/m365mail/m365mail/internal/render"
 	"github.com/m365mail/m365mail/internal/store"
 )
 
 // ApprovalLife is how long a question can be answered, and how long a yes then holds.
 const ApprovalLife = 10 * time.Minute
-
-// shownText and shownSources bound the text and the remote images in a question.
-const (
-	shownText    = 20_000
-	shownSources = 5
-)
 
 // Question is the cause of an [mail.ApprovalRequired] error: what to ask the person, outside the model.
 type Question struct {
@@ -66,7 +57,23 @@ func (s *Service) clearToLeave(ctx context.Context, out outgoing) error {
 		return err
 	}
 	question := &Question{Token: rand.Text(), Digest: store.Digest(out.box.address, out.digest)}
-	approved := false
+	approved, err := s.spendApprovalOrAsk(question)
+	if err != nil {
+		return err
+	}
+	if approved {
+		return s.record(ctx, audit.Record{
+			Mailbox: out.box.address, Action: out.action, Decision: audit.Confirm, Outcome: "approved",
+			Recipients: mail.Emails(out.All()), MessageID: out.MessageID,
+		})
+	}
+	question.Text = s.describeOutgoing(out)
+	return &mail.Error{Code: mail.ApprovalRequired, Message: "policy requires the person to approve this", Err: question,
+		Hint: "Tell the person that they can do this in Outlook. No argument can approve it."}
+}
+
+// spendApprovalOrAsk uses up the person's yes to the same question, or else opens this one.
+func (s *Service) spendApprovalOrAsk(question *Question) (approved bool, err error) {
 	err = s.store.Durably(func(tx *store.Tx) (err error) {
 		if approved, err = tx.Handle(approvalHandle(question.Digest), new(bool), s.now()); err != nil {
 			return err
@@ -76,17 +83,7 @@ func (s *Service) clearToLeave(ctx context.Context, out outgoing) error {
 		}
 		return tx.PutHandle(questionHandle(question.Token), question.Digest, s.now().Add(ApprovalLife))
 	})
-	if err != nil {
-		return err
-	}
-	if approved {
-		return s.record(ctx, audit.Record{
-			Mailbox: out.box.address, Action: out.action, Decision: audit.Confirm, Recipients: mail.Emails(out.All()), MessageID: out.MessageID, Outcome: "approved",
-		})
-	}
-	question.Text = s.describeOutgoing(out)
-	return &mail.Error{Code: mail.ApprovalRequired, Message: "policy requires the person to approve this", Err: question,
-		Hint: "Tell the person that they can do this in Outlook. No argument can approve it."}
+	return approved, err
 }
 
 // Approve records the person's yes to a [Question]. A token works once, and an unknown one approves nothing.
@@ -111,55 +108,3 @@ func (s *Service) Decline(token string) error {
 // Only a token's hash is stored, so reading the database gives no way to answer.
 func questionHandle(token string) string  { return "question:" + store.Digest(token) }
 func approvalHandle(digest string) string { return "approval:" + digest }
-
-// describeOutgoing puts the text last, so that nothing in it can pass for one of the lines above.
-func (s *Service) describeOutgoing(out outgoing) string {
-	var text strings.Builder
-	line := func(label, value string) {
-		if value != "" {
-			fmt.Fprintf(&text, "%s: %s\n", label, render.Line(value))
-		}
-	}
-	// Addresses stand without their names, which a sender can make look like anything.
-	people := func(label string, list []mail.Address) {
-		for _, a := range list {
-			if s.policy.IsExternal(out.box.owner.address, a.Email) {
-				a.Email += " (external)"
-			}
-			line(label, a.Email)
-		}
-	}
-
-	fmt.Fprintf(&text, "Send %s?\n\n", out.what)
-	if out.From.Email == "" {
-		out.From.Email = out.box.address
-	}
-	line("From", out.From.Email)
-	people("To", out.To)
-	people("Cc", out.Cc)
-	people("Bcc", out.Bcc)
-	people("Replies go to", out.ReplyTo)
-	line("Subject", out.Subject)
-	for _, detail := range out.details {
-		text.WriteString(render.Line(detail) + "\n")
-	}
-	for _, a := range out.Attachments {
-		line("Attachment", fmt.Sprintf("%s (%d kB)", a.Name, (a.Size+999)/1000))
-	}
-	remote := render.Remote(out.Body.HTML)
-	for _, source := range remote[:min(len(remote), shownSources)] {
-		line("Loads from the web", clip(source, longestField))
-	}
-	if len(remote) > shownSources {
-		line("Loads from the web", fmt.Sprintf("%d more", len(remote)-shownSources))
-	}
-	body := render.Read(out.Message)
-	if len(body.Notes) > 0 {
-		line("Warning", "the mail holds more than is shown here ("+strings.Join(body.Notes, "; ")+")")
-	}
-	if shown := clip(body.Full, shownText); shown != body.Full {
-		line("Warning", "the text is too long to show in full; read the draft in Outlook")
-		body.Full = shown
-	}
-	return strings.TrimSpace(text.String() + "\n" + body.Full)
-}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"io"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/m365mail/m365mail/internal/compose"
@@ -57,7 +56,8 @@ func (src *sources) files(ctx context.Context, names []string) ([]mail.File, err
 		if err != nil {
 			return nil, err
 		}
-		if total += file.Size; total > compose.MaxFileSize {
+		total += file.Size
+		if total > compose.MaxFileSize {
 			return nil, mail.Errorf(mail.TooLarge, "the attachments come to more than %d MiB, the most for one mail", compose.MaxFileSize>>20).
 				WithHint("Spread them over several mails, or put them in cloud storage and send a link.")
 		}
@@ -116,77 +116,15 @@ func (src *sources) spool(ctx context.Context, p part) (mail.File, error) {
 		return mail.File{}, err
 	}
 	size, err := io.Copy(spooled, io.LimitReader(content, compose.MaxFileSize+1))
-	if err = cmp.Or(err, spooled.Close()); err == nil && size > compose.MaxFileSize {
-		err = mail.Errorf(mail.TooLarge, "%q is over %d MiB, the most that can be attached", field(p.Name), compose.MaxFileSize>>20)
+	if err := cmp.Or(err, spooled.Close()); err != nil {
+		return mail.File{}, err
+	}
+	if size > compose.MaxFileSize {
+		return mail.File{}, mail.Errorf(mail.TooLarge, "%q is over %d MiB, the most that can be attached", field(p.Name), compose.MaxFileSize>>20)
 	}
 	name := p.fileName()
 	return mail.File{
 		Name: name, Type: cmp.Or(p.Type, compose.TypeOf(name)), Size: size,
 		Open: func(context.Context) (io.ReadCloser, error) { return os.Open(spooled.Name()) },
-	}, err
-}
-
-// withProgress makes the reading of files report the call's progress, in bytes.
-func withProgress(c *call, files []mail.File) []mail.File {
-	var total int64
-	reporting := make([]mail.File, len(files))
-	for i, file := range files {
-		before := total
-		total += file.Size
-		reporting[i] = file
-		reporting[i].Open = func(ctx context.Context) (io.ReadCloser, error) {
-			content, err := file.Open(ctx)
-			if err != nil {
-				return nil, err
-			}
-			return &countingReader{content, before, func(read int64) { c.progress(int(read), int(total)) }}, nil
-		}
-	}
-	return reporting
-}
-
-type countingReader struct {
-	io.ReadCloser
-	read   int64
-	report func(read int64)
-}
-
-func (r *countingReader) Read(p []byte) (int, error) {
-	n, err := r.ReadCloser.Read(p)
-	r.read += int64(n)
-	r.report(r.read)
-	return n, err
-}
-
-// sourceIdentity names a source without reading it, in a way that is the same for the same mail on another computer.
-func (s *Service) sourceIdentity(name string) (string, error) {
-	name = strings.TrimSpace(name)
-	switch {
-	case namesMessage(name):
-		return s.messageIdentity(name)
-	case store.KindOf(tidyID(name)) == store.AttachmentID:
-		attachment, err := s.attachmentName(name)
-		if err != nil {
-			return "", err
-		}
-		owner, err := s.messageIdentity(attachment.Owner)
-		return owner + attachment.Name, err
-	case isUpload(name):
-		return tidyID(name), nil
-	case isURL(name):
-		return name, nil
-	}
-	return filepath.Clean(name), nil
-}
-
-// messageIdentity is a message's Message-ID, or its short id if it has none.
-func (s *Service) messageIdentity(id string) (string, error) {
-	if id == "" || isMessageID(id) {
-		return strings.TrimSpace(id), nil
-	}
-	stored, err := store.Get(s.store, (*store.Tx).Message, tidyID(id))
-	if err == nil && stored.ID == "" {
-		err = unknownID("a message", id)
-	}
-	return cmp.Or(stored.MessageID, stored.ID), err
+	}, nil
 }

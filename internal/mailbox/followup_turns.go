@@ -30,7 +30,8 @@ var noticePrefixes = []string{
 
 func newTurn(it item, tree *folderTree, self []string) *turn {
 	isSelf := func(a mail.Address) bool { return isOneOf(a, self) }
-	t := &turn{item: it, kind: render.Kind(it.Message), own: it.outgoing() || isSelf(it.From), deleted: tree.within(it.folder, mail.RoleTrash)}
+	t := &turn{item: it, kind: render.Kind(it.Message), own: it.outgoing() || isSelf(it.From)}
+	t.automatic, t.deleted = isAutomatic(it.Message, t.kind), tree.within(it.folder, mail.RoleTrash)
 	others := it.All()
 	if !t.own {
 		others = append([]mail.Address{it.From}, it.ReplyTo...)
@@ -41,11 +42,15 @@ func newTurn(it item, tree *folderTree, self []string) *turn {
 			t.parties = append(t.parties, strings.ToLower(a.Email))
 		}
 	}
-	submitted, subject := strings.ToLower(it.Header.Get("Auto-Submitted")), strings.ToLower(it.Subject)
-	t.automatic = t.kind == mail.KindAutoReply || t.kind == mail.KindBounce || strings.HasPrefix(submitted, "auto-") || // RFC 3834, section 5
-		slices.ContainsFunc(noticePrefixes, func(prefix string) bool { return strings.HasPrefix(subject, prefix) })
 	t.Header = nil // Thousands of turns are held at once.
 	return t
+}
+
+func isAutomatic(m mail.Message, kind mail.Kind) bool {
+	subject := strings.ToLower(m.Subject)
+	return kind == mail.KindAutoReply || kind == mail.KindBounce ||
+		strings.HasPrefix(strings.ToLower(m.Header.Get("Auto-Submitted")), "auto-") || // RFC 3834, section 5
+		slices.ContainsFunc(noticePrefixes, func(prefix string) bool { return strings.HasPrefix(subject, prefix) })
 }
 
 // takesNoReply knows no-reply@, DoNotReply@, billing.noreply@ and the like.

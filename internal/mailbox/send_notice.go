@@ -59,8 +59,8 @@ func (s *Service) notify(ctx context.Context, b *box, n outbox.Notice) (NoticeRe
 		result.warn("this may or may not have been done (%s); repeat the call", receipt.Doubt)
 	case receipt.Status == store.Unknown:
 		result.warn("this may or may not have been done (%s)", receipt.Doubt)
-		result.warn("repeat this call unchanged to look again; if it has had no effect after %.0f minutes, the call does it, given a new idempotency_key if it had one",
-			outbox.NoticeDoubt.Minutes())
+		result.warn("repeat this call unchanged to look again; if it has had no effect after %.0f minutes, "+
+			"the call does it, given a new idempotency_key if it had one", outbox.NoticeDoubt.Minutes())
 	}
 	return result, receipt.Event, nil
 }

@@ -30,14 +30,6 @@ type DraftResult struct {
 	Notes
 }
 
-// lineage is kept for a draft of ours, so that sending it later marks the message that it follows from.
-type lineage struct {
-	Parent   string        `json:"parent"`
-	Relation mail.Relation `json:"relation"`
-}
-
-func lineageHandle(draft string) string { return "lineage:" + draft }
-
 // SaveDraft makes or edits a draft in Drafts.
 func (s *Service) SaveDraft(ctx context.Context, args DraftArgs) (*DraftResult, error) {
 	l, err := s.newLetter(ctx, args)
@@ -48,47 +40,46 @@ func (s *Service) SaveDraft(ctx context.Context, args DraftArgs) (*DraftResult, 
 		return nil, err
 	}
 	return carryOn(ctx, s.jobs, store.Digest("save_draft", args), func(ctx context.Context) (*DraftResult, error) {
-		c, err := s.compose(ctx, l)
+		return s.saveLetter(ctx, l)
+	})
+}
+
+func (s *Service) saveLetter(ctx context.Context, l *letter) (*DraftResult, error) {
+	c, err := s.compose(ctx, l)
+	if err != nil {
+		return nil, err
+	}
+	defer c.sources.release()
+	result := &DraftResult{}
+	in := intent{action: store.NewID(store.ActionID), boxes: []*box{l.box}, needs: policy.ModeDraft}
+	in.recipients = mail.Emails(c.expected().All())
+	return result, s.write(ctx, in, func(p permit) (store.Status, error) {
+		draft, err := s.saveComposition(ctx, p, c)
 		if err != nil {
-			return nil, err
+			return store.Failed, err
 		}
-		defer c.sources.release()
-		result := &DraftResult{}
-		in := intent{action: store.NewID(store.ActionID), boxes: []*box{l.box}, needs: policy.ModeDraft, recipients: mail.Emails(c.expected().All())}
-		return result, s.write(ctx, in, func(p permit) (store.Status, error) {
-			draft, err := s.saveComposition(ctx, p, c)
-			if err != nil {
-				return store.Failed, err
-			}
-			s.spendUploads(args)
-			s.logAction(ctx, in, "saved the draft "+outbox.Summarise(draft.Subject, draft.All()), &result.Notes)
-			return store.Done, s.describeDraft(draft, c, result)
-		})
+		s.spendUploads(l.args)
+		s.logAction(ctx, in, "saved the draft "+outbox.Summarise(draft.Subject, draft.All()), &result.Notes)
+		return store.Done, s.describeDraft(draft, c, result)
 	})
 }
 
 // saveComposition gives the draft as the server has it. If it fails, no new draft stays.
 func (s *Service) saveComposition(ctx context.Context, p permit, c *composition) (item, error) {
-	host, ref := c.box, mail.Ref("")
-	if c.draft == "" {
+	isNew := c.draft == ""
+	if isNew {
 		c.made.Marker = mail.Marker{Key: store.Digest(p.action), Fingerprint: store.Digest(p.action)}
 	}
-	err := c.save(ctx, p, func(b *box, placed mail.Ref) { host, ref = b, placed })
-	var draft item
+	draft := item{box: c.box, id: c.draft}
+	var ref mail.Ref
+	err := c.save(ctx, p, func(host *box, placed mail.Ref) { draft.box, ref = host, placed })
 	if err == nil {
-		// The id is given here, since the draft may be one that policy withholds from reading.
-		drafts := []item{{box: host, id: c.draft}}
-		if drafts[0].Message, err = host.fetchRef(ctx, ref); err == nil {
-			err = s.identify(drafts, func(tx *store.Tx) error {
-				if c.parent == "" {
-					return nil
-				}
-				return tx.PutHandle(lineageHandle(drafts[0].id), lineage{c.parent, c.request.Relation}, s.now().Add(store.Retention))
-			})
-		}
-		draft = drafts[0]
+		draft.Message, err = draft.box.fetchRef(ctx, ref)
 	}
-	if err != nil && c.draft == "" && host.takeBack(ctx, p, ref, c.made.Marker) {
+	if err == nil {
+		draft, err = s.identifyDraft(draft, lineage{c.parent, c.request.Relation})
+	}
+	if err != nil && isNew && draft.box.takeBack(ctx, p, ref, c.made.Marker) {
 		call := callOf(ctx)
 		call.update(func() { call.wrote = false })
 	}
@@ -104,7 +95,7 @@ func (b *box) takeBack(ctx context.Context, p permit, ref mail.Ref, marker mail.
 	if err == nil && ref == "" {
 		ref, err = b.markedDraft(ctx, backend, marker)
 	}
-	return err == nil && discard(ctx, backend, ref) == nil
+	return err == nil && discardDraft(ctx, backend, ref) == nil
 }
 
 // markedDraft asks the backend itself, because Drafts may be withheld. It gives "" if there is none.

@@ -1,0 +1,104 @@
+package mailbox
+
+import (
+	"context"
+	"crypto/sha256"
+	"io"
+	"slices"
+
+	"github.com/m365mail/m365mail/internal/mail"
+	"github.com/m365mail/m365mail/internal/store"
+)
+
+// removals gives the backend's ids for what remove_attachments names in a message.
+func (c *composition) removals(of item) ([]string, error) {
+	var ids []string
+	for _, wanted := range c.args.RemoveAttachments {
+		id, err := c.box.service.findAttachment(of, wanted)
+		if err != nil {
+			return nil, err
+		}
+		ids = append(ids, id)
+	}
+	return ids, nil
+}
+
+// findAttachment gives the backend's id for an attachment's short id or file name.
+func (s *Service) findAttachment(of item, wanted string) (string, error) {
+	name, err := store.Get(s.store, (*store.Tx).Name, tidyID(wanted))
+	if err != nil {
+		return "", err
+	}
+	var matches []string
+	for i, unique := range attachmentNames(of.Attachments) {
+		if a := of.Attachments[i]; name == (store.Name{Owner: of.id, Name: unique}) || sameName(a.Name, wanted) {
+			matches = append(matches, a.ID)
+		}
+	}
+	switch len(matches) {
+	case 0:
+		return "", mail.Errorf(mail.NotFound, "remove_attachments: %s has no attachment %q", of.id, clip(wanted, 200)).
+			WithHint("read_messages lists its attachments.")
+	case 1:
+		return matches[0], nil
+	}
+	return "", mail.Errorf(mail.Ambiguous, "remove_attachments: %d attachments are called %q", len(matches), clip(wanted, 200)).
+		WithHint("Give the attachment's id.")
+}
+
+func withoutAttachments(attachments []mail.Attachment, ids []string) []mail.Attachment {
+	return slices.DeleteFunc(slices.Clone(attachments), func(a mail.Attachment) bool { return slices.Contains(ids, a.ID) })
+}
+
+func asAttachments(files []mail.File) []mail.Attachment {
+	var attachments []mail.Attachment
+	for _, file := range files {
+		attachments = append(attachments, mail.Attachment{Name: file.Name, Size: file.Size, Inline: file.ContentID != ""})
+	}
+	return attachments
+}
+
+// notYetAttached drops the files that a draft has already, by name and content, and keeps. An edit that
+// failed part-way can then be repeated without attaching anything twice.
+func notYetAttached(ctx context.Context, files []mail.File, draft item, removed []string) ([]mail.File, error) {
+	draft.Attachments = withoutAttachments(draft.Attachments, removed)
+	var missing []mail.File
+	for _, file := range files {
+		attached, err := hasFile(ctx, draft, file)
+		if err != nil {
+			return nil, err
+		}
+		if !attached {
+			missing = append(missing, file)
+		}
+	}
+	return missing, nil
+}
+
+func hasFile(ctx context.Context, draft item, file mail.File) (bool, error) {
+	for _, a := range draft.Attachments {
+		if a.Name != file.Name || a.Inline || a.Kind == mail.AttachedLink {
+			continue
+		}
+		theirs, err := checksum(ctx, part{Attachment: a, of: draft}.open)
+		if err != nil {
+			return false, err
+		}
+		ours, err := checksum(ctx, file.Open)
+		if err != nil || ours == theirs {
+			return err == nil, err
+		}
+	}
+	return false, nil
+}
+
+func checksum(ctx context.Context, open func(context.Context) (io.ReadCloser, error)) (string, error) {
+	content, err := open(ctx)
+	if err != nil {
+		return "", err
+	}
+	defer content.Close()
+	hash := sha256.New()
+	_, err = io.Copy(hash, content)
+	return string(hash.Sum(nil)), err
+}

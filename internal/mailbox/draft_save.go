@@ -1,0 +1,129 @@
+package mailbox
+
+import (
+	"context"
+	"errors"
+	"io"
+	"time"
+
+	"github.com/m365mail/m365mail/internal/mail"
+	"github.com/m365mail/m365mail/internal/store"
+)
+
+// onPlaced is told where a draft is, whenever that changes.
+type onPlaced func(host *box, ref mail.Ref)
+
+// save writes the composition to the server. After an error, a new draft that placed was told of is the caller's to discard.
+func (c *composition) save(ctx context.Context, p permit, placed onPlaced) error {
+	backend, err := p.backend(ctx, c.box)
+	if err != nil {
+		return err
+	}
+	c.made.Files, c.edit.Add = withProgress(callOf(ctx), c.made.Files), withProgress(callOf(ctx), c.edit.Add)
+	if c.draft != "" {
+		return c.saveEdit(ctx, backend, placed)
+	}
+	partial, err := createDraft(ctx, backend, c.box, c.made, placed)
+	if !errors.Is(err, mail.ErrSharedUploadRefused) {
+		return err
+	}
+	if err := discardDraft(ctx, backend, partial); err != nil {
+		return err
+	}
+	return c.saveWithOwner(ctx, p, placed)
+}
+
+func (c *composition) saveEdit(ctx context.Context, backend mail.Backend, placed onPlaced) error {
+	ref, err := backend.EditDraft(ctx, c.existing.Ref, c.edit)
+	if errors.Is(err, mail.ErrSharedUploadRefused) {
+		err = mail.AsError(err).
+			WithHint("Write a new draft with the file among its attachments, which is then kept in %s.", c.box.owner.address)
+	}
+	if ref == "" {
+		return err
+	}
+	placed(c.box, ref)
+	return errors.Join(err, c.box.service.store.Update(func(tx *store.Tx) error { return tx.Moved(c.box.address, c.existing.Ref, ref) }))
+}
+
+// saveWithOwner keeps a shared mailbox's draft in the person's own, where large files can be uploaded.
+func (c *composition) saveWithOwner(ctx context.Context, p permit, placed onPlaced) error {
+	owner := c.box.owner
+	placed(owner, "")
+	if c.made.Parent != nil {
+		if err := c.detachFromParent(ctx); err != nil {
+			return err
+		}
+	}
+	backend, err := p.backend(ctx, owner)
+	if err != nil {
+		return err
+	}
+	c.warn("the server takes no large file in %s, so the mail is still from that address, but its draft and Sent copy are in %s",
+		c.box.address, owner.address)
+	_, err = createDraft(ctx, backend, owner, c.made, placed)
+	return err
+}
+
+// createDraft gives the Ref of whatever draft it has made, whole or not.
+func createDraft(ctx context.Context, backend mail.Backend, b *box, d mail.Draft, placed onPlaced) (latest mail.Ref, _ error) {
+	d.Created = func(ref mail.Ref) {
+		if ref != latest {
+			latest = ref
+			placed(b, ref)
+		}
+	}
+	ref, err := backend.CreateDraft(ctx, d)
+	if err == nil {
+		d.Created(ref)
+	}
+	return latest, err
+}
+
+// discardDraft removes a partial draft, even if the call has been cancelled.
+func discardDraft(ctx context.Context, backend mail.Backend, ref mail.Ref) error {
+	if ref == "" {
+		return nil
+	}
+	ctx, stop := cleaningUp(ctx)
+	defer stop()
+	return backend.Discard(ctx, ref)
+}
+
+// cleaningUp gives a short context that cancellation does not reach.
+func cleaningUp(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
+}
+
+// withProgress makes the reading of files report the call's progress, in bytes.
+func withProgress(c *call, files []mail.File) []mail.File {
+	var total int64
+	reporting := make([]mail.File, len(files))
+	for i, file := range files {
+		before := total
+		total += file.Size
+		reporting[i] = file
+		reporting[i].Open = func(ctx context.Context) (io.ReadCloser, error) {
+			content, err := file.Open(ctx)
+			if err != nil {
+				return nil, err
+			}
+			report := func(read int64) { c.progress(int(read), int(total)) }
+			return &countingReader{ReadCloser: content, read: before, report: report}, nil
+		}
+	}
+	return reporting
+}
+
+type countingReader struct {
+	io.ReadCloser
+	read   int64
+	report func(read int64)
+}
+
+func (r *countingReader) Read(p []byte) (int, error) {
+	n, err := r.ReadCloser.Read(p)
+	r.read += int64(n)
+	r.report(r.read)
+	return n, err
+}

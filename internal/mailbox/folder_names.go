@@ -1,0 +1,114 @@
+package mailbox
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/m365mail/m365mail/internal/mail"
+	"github.com/m365mail/m365mail/internal/render"
+)
+
+// folder finds what a folder argument names, looking again before it says that there is none.
+func (b *box) folder(ctx context.Context, name string, maxAge time.Duration) (*folderTree, mail.Folder, error) {
+	tree, err := b.folders(ctx, maxAge)
+	if err != nil {
+		return nil, mail.Folder{}, err
+	}
+	f, err := tree.find(name)
+	if err != nil && maxAge != fresh {
+		return b.folder(ctx, name, fresh)
+	}
+	if err == nil && tree.withheld[f.ID] {
+		err = errWithheldFolder
+	}
+	return tree, f, err
+}
+
+// find takes a role, a path whose first part may be a role, or a name that one folder outside Trash has.
+func (t *folderTree) find(name string) (mail.Folder, error) {
+	name = tidyPath(name)
+	path := t.expandRole(name)
+	for _, matches := range []func(mail.Folder) bool{
+		func(f mail.Folder) bool { return f.Role != "" && sameName(string(f.Role), name) },
+		func(f mail.Folder) bool { return f.Path == name },
+		func(f mail.Folder) bool { return sameName(f.Path, name) },
+		func(f mail.Folder) bool { return sameName(f.Path, path) },
+		func(f mail.Folder) bool { return sameName(render.Line(f.Path), name) }, // As results show it.
+		func(f mail.Folder) bool { return sameName(f.Name, name) && !t.within(f, mail.RoleTrash) },
+		func(f mail.Folder) bool { return sameName(f.Path, t.expandRole(strings.Join(levels(name), "/"))) },
+	} {
+		switch found := t.matching(matches); len(found) {
+		case 0:
+		case 1:
+			return found[0], nil
+		default:
+			return mail.Folder{}, ambiguousFolder(name, found)
+		}
+	}
+	return mail.Folder{}, mail.Errorf(mail.NotFound, "there is no folder %q", clip(name, 200)).WithHint("%s", t.suggest(name))
+}
+
+// matching gives the visible folders that match or, if there is none, one that is withheld.
+func (t *folderTree) matching(matches func(mail.Folder) bool) []mail.Folder {
+	all := slices.DeleteFunc(slices.Clone(t.list), func(f mail.Folder) bool { return !matches(f) })
+	visible := slices.DeleteFunc(slices.Clone(all), func(f mail.Folder) bool { return t.withheld[f.ID] })
+	if len(visible) == 0 {
+		return all[:min(len(all), 1)]
+	}
+	return visible
+}
+
+func ambiguousFolder(name string, found []mail.Folder) error {
+	var paths []string
+	for _, f := range found {
+		paths = append(paths, render.Line(f.Path))
+	}
+	return mail.Errorf(mail.Ambiguous, "%d folders are called %q", len(found), clip(name, 200)).
+		WithHint("Give one path: %s.", clip(strings.Join(paths, ", "), 1000))
+}
+
+// levels splits a path as people also write it: with spaces around the slashes, or with Outlook's backslashes.
+func levels(path string) []string {
+	names := strings.FieldsFunc(path, func(r rune) bool { return r == '/' || r == '\\' })
+	for i := range names {
+		names[i] = strings.TrimSpace(names[i])
+	}
+	return names
+}
+
+// suggest names the folders that a mistaken path may have meant: those that hold the start of its last name.
+func (t *folderTree) suggest(path string) string {
+	const mostSuggested, startLength = 8, 4
+	var similar []string
+	if names := levels(path); len(names) > 0 {
+		last := []rune(strings.ToLower(names[len(names)-1]))
+		start := string(last[:min(len(last), startLength)])
+		for _, f := range t.searchable(mail.RoleTrash) {
+			if len(similar) < mostSuggested && strings.Contains(strings.ToLower(f.Name), start) {
+				similar = append(similar, field(f.Path))
+			}
+		}
+	}
+	if len(similar) > 0 {
+		return "Similar: " + strings.Join(similar, ", ") + ". list_folders shows them all."
+	}
+	return "The roles are inbox, sent, drafts, trash, junk and archive. list_folders shows the other folders."
+}
+
+// expandRole turns "inbox/Projects" into the path that it has in the person's language.
+func (t *folderTree) expandRole(path string) string {
+	top, rest, nested := strings.Cut(path, "/")
+	if f, ok := t.withRole(mail.Role(strings.ToLower(top))); ok && nested {
+		return f.Path + "/" + rest
+	}
+	return path
+}
+
+func tidyPath(path string) string { return strings.Trim(strings.TrimSpace(path), "/") }
+
+// sameName forgives letter case, and the two ways that Unicode has of writing ü.
+func sameName(a, b string) bool { return strings.EqualFold(norm.NFC.String(a), norm.NFC.String(b)) }

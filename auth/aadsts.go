@@ -139,5 +139,6 @@ func (r refusal) remedy() remedy {
 		return remedy{code: mail.Unavailable, cause: "the answer was not Entra's: " + cmp.Or(said, http.StatusText(r.status)),
 			hint: "Check tenant, cloud and the proxy. `m365mail doctor` tests each."}
 	}
-	return remedy{code: mail.PermissionDenied, cause: said, hint: "Try {browser}. An administrator can find the details in Entra's sign-in log."}
+	return remedy{code: mail.PermissionDenied, cause: said,
+		hint: "Try {browser}. An administrator can find the details in Entra's sign-in log."}
 }

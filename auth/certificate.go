@@ -62,7 +62,8 @@ func (c *certificate) credential() (confidential.Credential, error) {
 	}
 	if err != nil {
 		return credential, mail.Errorf(mail.InvalidArgument, "certificate_file %s cannot be used: %w", c.file, err).
-			WithHint("It must hold the certificate and its unencrypted RSA key in PEM form. To convert a .pfx: openssl pkcs12 -in FILE.pfx -noenc -out FILE.pem")
+			WithHint("It must hold the certificate and its unencrypted RSA key in PEM form. " +
+				"To convert a .pfx: openssl pkcs12 -in FILE.pfx -noenc -out FILE.pem")
 	}
 	return credential, nil
 }

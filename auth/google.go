@@ -176,7 +176,9 @@ func (g google) refresh(ctx context.Context, state []byte, _ []string, _ string)
 
 func googleGrant(token *oauth2.Token) grant {
 	scopes, _ := token.Extra("scope").(string)
-	return grant{state: []byte(token.RefreshToken), token: token.AccessToken, lifetime: time.Until(token.Expiry), scopes: strings.Fields(scopes)}
+	return grant{
+		state: []byte(token.RefreshToken), token: token.AccessToken, lifetime: time.Until(token.Expiry), scopes: strings.Fields(scopes),
+	}
 }
 
 func (g google) explain(err error) error {
@@ -190,6 +192,7 @@ func (g google) explain(err error) error {
 		return mail.Errorf(mail.SignInRequired, "the Google sign-in of %s has expired or was revoked", g.Address).
 			WithHint(`Run %s. Sign-ins last only seven days while the client's status is "Testing".`, g.loginCommand(""))
 	}
-	return mail.Errorf(mail.PermissionDenied, "Google refused to sign in %s: %s", g.Address, strings.TrimSpace(refused.ErrorCode+" "+refused.ErrorDescription)).
+	reason := strings.TrimSpace(refused.ErrorCode + " " + refused.ErrorDescription)
+	return mail.Errorf(mail.PermissionDenied, "Google refused to sign in %s: %s", g.Address, reason).
 		WithHint("Check client_id and client_secret_file, and that the client is open to this account. Then run %s.", g.loginCommand(""))
 }

@@ -39,7 +39,8 @@ func (g *fakeGoogle) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case r.FormValue("code") == "the-code" && g.asked.Get("access_type") == "offline" &&
 		oauth2.S256ChallengeFromVerifier(r.FormValue("code_verifier")) == g.asked.Get("code_challenge"):
 		answer["refresh_token"] = "the-refresh-token"
-		answer["id_token"], _ = jwt.NewWithClaims(jwt.SigningMethodHS256, jwt.MapClaims{"sub": "42", "email": g.email, "email_verified": true}).SignedString([]byte("key"))
+		claims := jwt.MapClaims{"sub": "42", "email": g.email, "email_verified": true}
+		answer["id_token"], _ = jwt.NewWithClaims(jwt.SigningMethodHS256, claims).SignedString([]byte("key"))
 	default:
 		answer = map[string]any{"error": "invalid_grant"}
 	}

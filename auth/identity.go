@@ -45,7 +45,8 @@ func (m microsoft) checkIdentity(ctx context.Context, client public.Client, resu
 		return nil
 	case listed:
 		// Any tenant can write any address into its users' mail attribute (the "nOAuth" flaw).
-		return m.wrongPerson(name).WithHint("With tenant = %q, only the sign-in name counts. Set tenant to your organisation's domain or id.", m.Tenant)
+		return m.wrongPerson(name).
+			WithHint("With tenant = %q, only the sign-in name counts. Set tenant to your organisation's domain or id.", m.Tenant)
 	}
 	return m.wrongPerson(name)
 }
@@ -69,7 +70,8 @@ func (m microsoft) readProfile(ctx context.Context, client public.Client, signed
 	}
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK || json.NewDecoder(io.LimitReader(response.Body, maxProfile)).Decode(&user) != nil {
-		return user, mail.Errorf(mail.Unavailable, "Graph gave no profile (HTTP %d)", response.StatusCode).WithHint("Run %s again.", m.loginCommand(""))
+		return user, mail.Errorf(mail.Unavailable, "Graph gave no profile (HTTP %d)", response.StatusCode).
+			WithHint("Run %s again.", m.loginCommand(""))
 	}
 	return user, nil
 }

@@ -89,7 +89,8 @@ func (k *keyringEntry) call(ctx context.Context, name string, operation func() (
 		return "", ctx.Err()
 	}
 	return "", mail.Errorf(mail.Unavailable, "the system keyring cannot be used, and M365MAIL_KEY_FILE is not set: %w", cause).
-		WithHint("Unlock the keyring and try again. On a host that has none, set M365MAIL_KEY_FILE to a path for a private key file, which is then created.")
+		WithHint("Unlock the keyring and try again. " +
+			"On a host that has none, set M365MAIL_KEY_FILE to a path for a private key file, which is then created.")
 }
 
 type keyFile string

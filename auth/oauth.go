@@ -184,7 +184,8 @@ func (o *OAuth) accessToken(issued grant) accessToken {
 func (o *OAuth) keep(ctx context.Context, scopes []string, issued grant) error {
 	return o.file.replace(ctx, func(old session) (session, error) {
 		if old.Subject != "" && old.Subject != issued.subject {
-			return old, mail.Errorf(mail.PermissionDenied, "a different directory account signed in as %s than before, so nothing was stored", o.account.Address).
+			return old, mail.Errorf(mail.PermissionDenied,
+				"a different directory account signed in as %s than before, so nothing was stored", o.account.Address).
 				WithHint("If the account was recreated or moved, run `m365mail logout %s`, then sign in again.", o.account.Name)
 		}
 		tokens := map[string]accessToken{scopesKey(scopes): o.accessToken(issued)}

@@ -64,7 +64,8 @@ func TestRejectedPasswordIsTriedOnce(t *testing.T) {
 	server.wantWrong(t, 1)
 
 	server.password = "wrong horse"
-	check(t, fromVariable(dir, "wrong horse").Login(t.Context(), nil, func(p mail.PasswordSource) error { return p.Try(t.Context(), server.login) }))
+	verify := func(p mail.PasswordSource) error { return p.Try(t.Context(), server.login) }
+	check(t, fromVariable(dir, "wrong horse").Login(t.Context(), nil, verify))
 	check(t, fromVariable(dir, "wrong horse").Try(t.Context(), server.login))
 }
 

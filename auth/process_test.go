@@ -36,7 +36,9 @@ func child(ctx context.Context, command string) error {
 	}
 	store := NewStore(StoreOptions{Dir: os.Getenv("CHILD_DIR"), KeyFile: os.Getenv("CHILD_KEY_FILE")})
 	url := os.Getenv("CHILD_AUTHORITY")
-	o := NewMicrosoft(store, MicrosoftOptions{Account: sam, ClientID: entra.ClientID, Tenant: "contoso.example", AuthorityURL: url, GraphURL: url, Transport: n.Transport()})
+	o := NewMicrosoft(store, MicrosoftOptions{
+		Account: sam, ClientID: entra.ClientID, Tenant: "contoso.example", AuthorityURL: url, GraphURL: url, Transport: n.Transport(),
+	})
 	switch command {
 	case "login":
 		prompt, err := o.SignIn(ctx, "", sendScopes)

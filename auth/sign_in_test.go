@@ -206,7 +206,8 @@ func TestEachAADSTSNumberHasItsRemedy(t *testing.T) {
 	}{
 		530035: {mail.PermissionDenied, "--browser"}, 53003: {mail.PermissionDenied, "sign-in log"}, 530036: {mail.PermissionDenied, "--browser"},
 		53000: {mail.PermissionDenied, "managed device"}, 53001: {mail.PermissionDenied, "managed device"},
-		65001: {mail.PermissionDenied, "adminconsent"}, 90094: {mail.PermissionDenied, "adminconsent"}, 90095: {mail.PermissionDenied, "adminconsent"},
+		65001: {mail.PermissionDenied, "adminconsent"}, 90094: {mail.PermissionDenied, "adminconsent"},
+		90095: {mail.PermissionDenied, "adminconsent"},
 		65004: {mail.PermissionDenied, "accept"}, 50105: {mail.PermissionDenied, "assign"},
 		50076: {mail.SignInRequired, "multi-factor"}, 50079: {mail.SignInRequired, "enrolment"},
 		50173: {mail.SignInRequired, "revoked"}, 700082: {mail.SignInRequired, "lack of use"}, 70043: {mail.SignInRequired, "frequency"},
@@ -219,7 +220,10 @@ func TestEachAADSTSNumberHasItsRemedy(t *testing.T) {
 		_, err := o.Tokens(sendScopes).Token(t.Context(), mail.Challenge{Rejected: token})
 		wantError(t, err, want.code, fmt.Sprint("AADSTS", number), want.remedy)
 	}
-	wantError(t, signIn(t, w.start(func(o *MicrosoftOptions) { o.Tenant = "nowhere.example" }), "", sendScopes), mail.InvalidArgument, "no tenant nowhere.example")
-	wantError(t, signIn(t, w.start(func(o *MicrosoftOptions) { o.ClientID = "typo" }), "", sendScopes), mail.InvalidArgument, "has no app typo")
-	wantError(t, signIn(t, w.start(func(o *MicrosoftOptions) { o.AuthorityURL += "/not/entra" }), "", sendScopes), mail.Unavailable, "not Entra's")
+	wantError(t, signIn(t, w.start(func(o *MicrosoftOptions) { o.Tenant = "nowhere.example" }), "", sendScopes),
+		mail.InvalidArgument, "no tenant nowhere.example")
+	wantError(t, signIn(t, w.start(func(o *MicrosoftOptions) { o.ClientID = "typo" }), "", sendScopes),
+		mail.InvalidArgument, "has no app typo")
+	wantError(t, signIn(t, w.start(func(o *MicrosoftOptions) { o.AuthorityURL += "/not/entra" }), "", sendScopes),
+		mail.Unavailable, "not Entra's")
 }

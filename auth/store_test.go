@@ -102,7 +102,8 @@ func (k lockedKeyring) Get(service, user string) (string, error) {
 func TestUnusableKeyringNamesTheKeyFile(t *testing.T) {
 	missing := newKeyring()
 	missing.fail(errors.New("org.freedesktop.secrets was not provided"))
-	wantError(t, NewStore(StoreOptions{Dir: t.TempDir(), Keyring: missing}).Check(t.Context()), mail.Unavailable, "M365MAIL_KEY_FILE", "not provided")
+	wantError(t, NewStore(StoreOptions{Dir: t.TempDir(), Keyring: missing}).Check(t.Context()),
+		mail.Unavailable, "M365MAIL_KEY_FILE", "not provided")
 
 	locked := lockedKeyring{newKeyring(), make(chan struct{})}
 	store := NewStore(StoreOptions{Dir: t.TempDir(), Keyring: locked})

@@ -2,9 +2,6 @@ package ews_test
 
 import (
 	"bytes"
-	"context"
-	"io"
-	"strings"
 	"testing"
 
 	"github.com/m365mail/m365mail/internal/mail"
@@ -32,7 +29,8 @@ func TestAFailedUploadIsNotRepeatedAndSendsNothing(t *testing.T) {
 	b := x.open(x.sam)
 	_, err := b.CreateDraft(t.Context(), d)
 	wantError(t, err, mail.Unavailable, "closed the connection")
-	if err := b.Discard(t.Context(), created); err != nil || x.operations()["CreateAttachment"] != 2 || len(x.store.Outbound())+len(x.sam.AllMessages()) > 0 {
+	err = b.Discard(t.Context(), created)
+	if err != nil || x.operations()["CreateAttachment"] != 2 || len(x.store.Outbound())+len(x.sam.AllMessages()) > 0 {
 		t.Errorf("%v after %v", err, x.operations())
 	}
 }
@@ -41,9 +39,9 @@ func TestAFileOfTheWrongSizeIsNotAttached(t *testing.T) {
 	t.Parallel()
 	for size, code := range map[int64]mail.Code{4: mail.Conflict, 6: mail.Conflict, 48 << 20: mail.TooLarge} {
 		b, server := play(t, answer(success("")))
-		_, err := b.EditDraft(t.Context(), "a", mail.DraftEdit{Add: []mail.File{{Name: "a.txt", Size: size, Open: func(context.Context) (io.ReadCloser, error) {
-			return io.NopCloser(strings.NewReader("hello")), nil
-		}}}})
+		file := fileOf("a.txt", []byte("hello"))
+		file.Size = size
+		_, err := b.EditDraft(t.Context(), "a", mail.DraftEdit{Add: []mail.File{file}})
 		if wantError(t, err, code, "a.txt"); len(server.seen()) > 0 {
 			t.Errorf("size %d: the server got a whole request", size)
 		}

@@ -177,7 +177,8 @@ func TestOAuthRenewsARefusedTokenOnce(t *testing.T) {
 		}))
 		options.Auth, options.Tokens = "oauth", source
 		_, err := fetchOne(t.Context(), open(t, options), "a")
-		if mail.CodeOf(err) != want || requests.Load() != 2 || !slices.Contains(source.challenges, mail.Challenge{Rejected: "old", Claims: claims}) {
+		passedOn := slices.Contains(source.challenges, mail.Challenge{Rejected: "old", Claims: claims})
+		if mail.CodeOf(err) != want || requests.Load() != 2 || !passedOn {
 			t.Errorf("%v after %d requests, with the challenges %v", err, requests.Load(), source.challenges)
 		}
 	}

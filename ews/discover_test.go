@@ -135,13 +135,17 @@ func TestDiscover(t *testing.T) {
 			confirm: "hoster.example", want: endpoint, gotCredentials: []string{"hoster.example"},
 		},
 		"plain redirect, declined": {
-			pages: pages{"http://" + ownHost + poxPath: redirect(hoster), hoster: settings(endpoint)}, code: mail.PermissionDenied, words: "hoster.example",
+			pages: pages{"http://" + ownHost + poxPath: redirect(hoster), hoster: settings(endpoint)},
+			code:  mail.PermissionDenied, words: "hoster.example",
 		},
 		"SRV, confirmed": {
-			pages: pages{hoster: settings(endpoint)}, srv: "hoster.example.", confirm: "hoster.example", want: endpoint, gotCredentials: []string{"hoster.example"},
+			pages: pages{hoster: settings(endpoint)}, srv: "hoster.example.",
+			confirm: "hoster.example", want: endpoint, gotCredentials: []string{"hoster.example"},
 		},
-		"SRV, declined":        {pages: pages{hoster: settings(endpoint)}, srv: "hoster.example.", code: mail.PermissionDenied},
-		"endpoint in a parent": {pages: pages{v2: jsonURL("https://mail.plant.example/ews")}, code: mail.PermissionDenied, words: "mail.plant.example"},
+		"SRV, declined": {pages: pages{hoster: settings(endpoint)}, srv: "hoster.example.", code: mail.PermissionDenied},
+		"endpoint in a parent": {
+			pages: pages{v2: jsonURL("https://mail.plant.example/ews")}, code: mail.PermissionDenied, words: "mail.plant.example",
+		},
 		"look-alike endpoint":  {pages: pages{v2: jsonURL("https://noteu.plant.example/ews")}, code: mail.PermissionDenied},
 		"endpoint without TLS": {pages: pages{v2: jsonURL("http://mail.eu.plant.example/ews")}, code: mail.NotFound, words: "HTTPS"},
 		"redirect without TLS": {pages: pages{v2: redirect("http://" + ownHost + "/x")}, code: mail.NotFound, words: "not HTTPS"},
@@ -209,7 +213,9 @@ func TestDiscoverRefusesAnAddressThatCouldNameAnotherHost(t *testing.T) {
 	t.Parallel()
 	n := &internet{}
 	transport := n.transport(t)
-	for _, address := range []string{"", "sam", "sam@example", "sam@example.", "sam@.example", "sam@a.example/b", "sam@a.example:1", "a@b.example@c.example"} {
+	for _, address := range []string{
+		"", "sam", "sam@example", "sam@example.", "sam@.example", "sam@a.example/b", "sam@a.example:1", "a@b.example@c.example",
+	} {
 		_, err := ews.Discover(t.Context(), ews.DiscoverOptions{Address: address, Transport: transport})
 		if mail.CodeOf(err) != mail.InvalidArgument || len(n.dialled) > 0 {
 			t.Errorf("%q gave %v after contacting %v", address, err, n.dialled)

@@ -15,9 +15,10 @@ import (
 )
 
 func fileOf(name string, content []byte) mail.File {
-	return mail.File{Name: name, Type: "application/octet-stream", Size: int64(len(content)), Open: func(context.Context) (io.ReadCloser, error) {
-		return io.NopCloser(bytes.NewReader(content)), nil
-	}}
+	return mail.File{
+		Name: name, Type: "application/octet-stream", Size: int64(len(content)),
+		Open: func(context.Context) (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(content)), nil },
+	}
 }
 
 func offer(from *mailstore.Mailbox, files ...mail.File) mail.Draft {
@@ -72,10 +73,12 @@ func TestAReplyIsThreadedAndHasNoDebris(t *testing.T) {
 	if got.InReplyTo != "<p@fabrikam.example>" || got.References != "<r@fabrikam.example> <p@fabrikam.example>" {
 		t.Errorf("In-Reply-To: %s, References: %s", got.InReplyTo, got.References)
 	}
-	if text := got.BodyText(); !strings.Contains(got.HTML, "divRplyFwdMsg") || strings.Count(text, "]]>") != 1 || strings.Count(text, "Price is 40") != 1 {
+	text := got.BodyText()
+	if !strings.Contains(got.HTML, "divRplyFwdMsg") || strings.Count(text, "]]>") != 1 || strings.Count(text, "Price is 40") != 1 {
 		t.Errorf("the body is %s", got.HTML)
 	}
-	if sent := x.sam.Messages(x.sam.WithRole(mailstore.Sent)); len(sent) != 1 || must(search(t, b, mail.Query{})).in(t)[0].ThreadID != parent.ThreadID {
+	sent := x.sam.Messages(x.sam.WithRole(mailstore.Sent))
+	if len(sent) != 1 || must(search(t, b, mail.Query{})).in(t)[0].ThreadID != parent.ThreadID {
 		t.Error("the Sent copy is not in the parent's conversation")
 	}
 }

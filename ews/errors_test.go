@@ -17,7 +17,7 @@ func TestBadRepliesNameTheirCause(t *testing.T) {
 	}{
 		"HTML error page":  {page(500, "text/html", "<html><body>Runtime Error<br></body></html>"), mail.Unavailable, "HTML page"},
 		"HTML login form":  {page(200, "text/html", "<!DOCTYPE html><html><form></form></html>"), mail.Unavailable, "ews_url"},
-		"login redirect":   {page(302, "", "", "Location", "https://login.plant.example/owa?token=x"), mail.Unavailable, `"https://login.plant.example/owa"`},
+		"login redirect":   {page(302, "", "", "Location", "https://sso.example/owa?token=x"), mail.Unavailable, `"https://sso.example/owa"`},
 		"wrong URL":        {page(404, "text/html", "Not found"), mail.Unavailable, "no EWS endpoint"},
 		"EWS switched off": {page(403, "", ""), mail.PermissionDenied, "enabled"},
 		"front end fault":  {page(503, "", "", "X-CasErrorCode", "DatabaseGuidNotFound"), mail.Unavailable, "DatabaseGuidNotFound"},

@@ -14,7 +14,8 @@ func TestDownloads(t *testing.T) {
 	content := strings.Repeat("0123456789", 20_000)
 	encoded := base64.StdEncoding.EncodeToString([]byte(content))
 	attached := func(kind, fields string) string {
-		return reply(success("<m:Attachments><t:" + kind + "><t:Name>a&#x0;>b</t:Name><t:ContentType>a/b</t:ContentType>" + fields + "</t:" + kind + "></m:Attachments>"))
+		return reply(success("<m:Attachments><t:" + kind + "><t:Name>a&#x0;>b</t:Name><t:ContentType>a/b</t:ContentType>" +
+			fields + "</t:" + kind + "></m:Attachments>"))
 	}
 	file := attached("FileAttachment", "<t:Content>"+encoded+"</t:Content>")
 	serve := func(text string) step { return page(200, "text/xml", text) }
@@ -23,11 +24,14 @@ func TestDownloads(t *testing.T) {
 		want string
 		code mail.Code
 	}{
-		"file":           {step: serve(file), want: content},
-		"in lines":       {step: serve(attached("FileAttachment", "<t:Content>\n aGVs&#xD;&#xA;bG8&#61;\r\n</t:Content>")), want: "hello"},
-		"empty":          {step: serve(attached("FileAttachment", "<t:Content />"))},
-		"no content":     {step: serve(attached("FileAttachment", "<t:Size>0</t:Size>"))},
-		"message":        {step: serve(attached("ItemAttachment", `<t:Message><t:MimeContent CharacterSet="UTF-8">aGk=</t:MimeContent></t:Message>`)), want: "hi"},
+		"file":       {step: serve(file), want: content},
+		"in lines":   {step: serve(attached("FileAttachment", "<t:Content>\n aGVs&#xD;&#xA;bG8&#61;\r\n</t:Content>")), want: "hello"},
+		"empty":      {step: serve(attached("FileAttachment", "<t:Content />"))},
+		"no content": {step: serve(attached("FileAttachment", "<t:Size>0</t:Size>"))},
+		"message": {
+			step: serve(attached("ItemAttachment", `<t:Message><t:MimeContent CharacterSet="UTF-8">aGk=</t:MimeContent></t:Message>`)),
+			want: "hi",
+		},
 		"link":           {step: serve(attached("ReferenceAttachment", "")), code: mail.Unsupported},
 		"gone":           {step: answer(failure("ErrorItemNotFound", 0)), code: mail.NotFound},
 		"cut off":        {step: cutOff(file, len(file)/2), code: mail.Unavailable},

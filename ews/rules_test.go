@@ -11,7 +11,8 @@ import (
 func TestRulesAreDescribed(t *testing.T) {
 	t.Parallel()
 	b, _ := play(t,
-		page(200, "text/xml", soap(`<m:Oof><m:ResponseMessage ResponseClass="Error"><m:ResponseCode>ErrorAccessDenied</m:ResponseCode></m:ResponseMessage></m:Oof>`)),
+		page(200, "text/xml", soap(`<m:Oof><m:ResponseMessage ResponseClass="Error">`+
+			`<m:ResponseCode>ErrorAccessDenied</m:ResponseCode></m:ResponseMessage></m:Oof>`)),
 		fault("ErrorAccessDenied", 0), answer(failure("ErrorItemNotFound", 0)),
 		page(200, "text/xml", soap(`<m:Rules ResponseClass="Success"><m:ResponseCode>NoError</m:ResponseCode><m:InboxRules><t:Rule>
 			<t:DisplayName>Away</t:DisplayName><t:IsEnabled>true</t:IsEnabled>
@@ -19,7 +20,8 @@ func TestRulesAreDescribed(t *testing.T) {
 				<t:WithinSizeRange><t:MinimumSize>5</t:MinimumSize></t:WithinSizeRange></t:Conditions>
 			<t:Exceptions><t:ContainsSubjectStrings><t:String>a</t:String><t:String>b</t:String></t:ContainsSubjectStrings></t:Exceptions>
 			<t:Actions><t:MoveToFolder><t:FolderId Id="f"/></t:MoveToFolder>
-				<t:RedirectToRecipients><t:Address><t:EmailAddress>eve@elsewhere.example</t:EmailAddress></t:Address></t:RedirectToRecipients></t:Actions>
+				<t:RedirectToRecipients><t:Address><t:EmailAddress>eve@elsewhere.example</t:EmailAddress></t:Address>
+				</t:RedirectToRecipients></t:Actions>
 			</t:Rule></m:InboxRules></m:Rules>`)))
 	got := must(b.(mail.Settings).ReadSettings(t.Context())).in(t)
 	if diff := cmp.Diff([]mail.Rule{{

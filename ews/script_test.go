@@ -136,7 +136,8 @@ func page(status int, contentType, content string, header ...string) step {
 }
 
 func soap(content string) string {
-	return `<?xml version="1.0" encoding="utf-8"?><s:Envelope xmlns:s="http://schemas.xmlsoap.org/soap/envelope/"><s:Body>` + content + `</s:Body></s:Envelope>`
+	return `<?xml version="1.0" encoding="utf-8"?>` +
+		`<s:Envelope xmlns:s="http://schemas.xmlsoap.org/soap/envelope/"><s:Body>` + content + `</s:Body></s:Envelope>`
 }
 
 func reply(messages ...string) string {
@@ -160,7 +161,8 @@ func failure(code string, backOff int) string {
 
 func fault(code string, backOff int) step {
 	return page(http.StatusInternalServerError, "text/xml", soap(fmt.Sprintf(`<s:Fault><faultstring>No.</faultstring><detail>`+
-		`<e:ResponseCode>%s</e:ResponseCode><t:MessageXml><t:Value Name="BackOffMilliseconds">%d</t:Value></t:MessageXml></detail></s:Fault>`, code, backOff)))
+		`<e:ResponseCode>%s</e:ResponseCode><t:MessageXml><t:Value Name="BackOffMilliseconds">%d</t:Value></t:MessageXml>`+
+		`</detail></s:Fault>`, code, backOff)))
 }
 
 func drop(http.ResponseWriter, string) { panic(http.ErrAbortHandler) }

@@ -32,7 +32,9 @@ func startExchange(t testing.TB, switches ...string) *exchange {
 		Name: "onprem", Address: "sam@plant.example", DisplayName: "Sam Doe", Aliases: []string{"s.doe@plant.example"},
 		Protocol: mailstore.EWS, Username: `PLANT\sam`, Password: "secret",
 	})
-	x.help = x.store.AddMailbox(mailstore.Account{Name: "help", Address: "help@plant.example", DisplayName: "Help Desk", Protocol: mailstore.EWS, Shared: true})
+	x.help = x.store.AddMailbox(mailstore.Account{
+		Name: "help", Address: "help@plant.example", DisplayName: "Help Desk", Protocol: mailstore.EWS, Shared: true,
+	})
 	x.help.Grant(x.sam, mailstore.Rights{FullAccess: true, SendAs: true})
 
 	x.front = ewsfront.New(x.store, ewsfront.Options{})

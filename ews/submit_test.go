@@ -84,7 +84,8 @@ func TestASharedMailboxKeepsItsOwnMail(t *testing.T) {
 	}
 
 	x.help.Grant(x.sam, mailstore.Rights{FullAccess: true})
-	if e := wantError(t, b.Submit(t.Context(), save(t, b, offer(x.help))), mail.PermissionDenied, "Send As"); !e.NotSent || len(x.store.Outbound()) != 1 {
+	refusal := wantError(t, b.Submit(t.Context(), save(t, b, offer(x.help))), mail.PermissionDenied, "Send As")
+	if !refusal.NotSent || len(x.store.Outbound()) != 1 {
 		t.Error("a refusal must be certain, and nothing more may leave")
 	}
 	x.help.Grant(x.sam, mailstore.Rights{})

@@ -24,12 +24,15 @@ func planOf(t *testing.T, c *apptest.Computer) admin.Plan {
 func sorted(scopes []string) string { return strings.Join(slices.Sorted(slices.Values(scopes)), " ") }
 
 func TestPrintedScopesAreThoseOnTheWire(t *testing.T) {
-	for mode, forbidden := range map[string][]string{"read": {"Write", "Send"}, "draft": {"Send", "Calendars.ReadWrite", "Settings.ReadWrite"}, "send": nil} {
+	for mode, forbidden := range map[string][]string{
+		"read": {"Write", "Send"}, "draft": {"Send", "Calendars.ReadWrite", "Settings.ReadWrite"}, "send": nil,
+	} {
 		t.Run(mode, func(t *testing.T) {
 			c := apptest.New(t, sim.Options{})
 			for _, toolsets := range []string{``, `"people"`, `"calendar"`, `"settings"`, `"upload"`, `"people", "calendar", "settings"`} {
 				for _, shared := range []string{``, `shared_mailboxes = ["support@contoso.example"]`} {
-					c.SetConfig(fmt.Sprintf("[policy]\nmode = %q\ntoolsets = [%s]\n", mode, toolsets) + apptest.Account("sam@contoso.example", c.Microsoft(), shared))
+					c.SetConfig(fmt.Sprintf("[policy]\nmode = %q\ntoolsets = [%s]\n", mode, toolsets) +
+						apptest.Account("sam@contoso.example", c.Microsoft(), shared))
 					c.Store.ClearRequests()
 					c.Login()
 					c.Entra.ExpireTokens()
@@ -60,11 +63,13 @@ func TestPlanBeforeAnyAccount(t *testing.T) {
 	if got, want := sorted(plan.Scopes), "Mail.ReadWrite Mail.Send User.Read offline_access openid profile"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
-	apptest.WantText(t, plan.String(), "https://login.microsoftonline.com/organizations/v2.0/adminconsent?client_id=CLIENT_ID", "graph.microsoft.com")
+	apptest.WantText(t, plan.String(),
+		"https://login.microsoftonline.com/organizations/v2.0/adminconsent?client_id=CLIENT_ID", "graph.microsoft.com")
 
 	c.SetMachinePolicy("mode = \"read\"\n[defaults]\nclient_id = \"the-app\"\ntenant = \"agency.example\"\ncloud = \"usgov-dod\"")
 	page := planOf(t, c).String()
-	apptest.WantText(t, page, "https://login.microsoftonline.us/agency.example/v2.0/adminconsent?client_id=the-app", "dod-graph.microsoft.us", "Mail.Read ")
+	apptest.WantText(t, page,
+		"https://login.microsoftonline.us/agency.example/v2.0/adminconsent?client_id=the-app", "dod-graph.microsoft.us", "Mail.Read ")
 	if strings.Contains(page, ".com") {
 		t.Errorf("the global cloud is in: %s", page)
 	}

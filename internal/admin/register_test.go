@@ -15,7 +15,8 @@ import (
 
 // paste runs the script in Bash, where az only records its arguments and app list gives existing.
 func paste(t *testing.T, plan admin.Plan, existing string) (calls [][]string, output string) {
-	const az = `az() { printf '%s\0' "$@" >&2; printf '\1' >&2; case "$2 $3" in "app list") printf %s "$0";; "app create") echo new-id;; esac; }`
+	const az = `az() { printf '%s\0' "$@" >&2; printf '\1' >&2; ` +
+		`case "$2 $3" in "app list") printf %s "$0";; "app create") echo new-id;; esac; }`
 	var recorded strings.Builder
 	command := exec.CommandContext(t.Context(), testenv.Program(t, "bash"), "-c", az+"\n"+plan.AzureCLI, existing)
 	command.Stderr = &recorded

@@ -110,7 +110,9 @@ func TestAddressMayBeAnAliasOrPersonal(t *testing.T) {
 // The computer's DNS knows none of these hosts, so the error shows which was wanted.
 func TestNationalCloudsUseTheirOwnEntra(t *testing.T) {
 	c := apptest.New(t, sim.Options{})
-	for name, host := range map[string]string{"usgov": "login.microsoftonline.us", "usgov-dod": "login.microsoftonline.us", "china": "login.chinacloudapi.cn"} {
+	for name, host := range map[string]string{
+		"usgov": "login.microsoftonline.us", "usgov-dod": "login.microsoftonline.us", "china": "login.chinacloudapi.cn",
+	} {
 		c.SetConfig(account(cloud, `client_id = "app"`, fmt.Sprintf("cloud = %q", name)))
 		wantError(t, c.Start().Login(t.Context(), "", app.LoginOptions{}), mail.Unavailable, host)
 	}
@@ -205,7 +207,8 @@ func TestPurgeLeavesOnlyTheAudit(t *testing.T) {
 
 	left, _ := filepath.Glob(filepath.Join(state, "*.*"))
 	below, _ := filepath.Glob(filepath.Join(state, "*", "*.json"))
-	if _, err := os.Stat(c.Variables["M365MAIL_KEY_FILE"]); err == nil || len(below) > 0 || len(left) != 1 || filepath.Base(left[0]) != "audit.jsonl" {
+	_, err := os.Stat(c.Variables["M365MAIL_KEY_FILE"])
+	if err == nil || len(below) > 0 || len(left) != 1 || filepath.Base(left[0]) != "audit.jsonl" {
 		t.Errorf("key: %v; left: %v %v", err, left, below)
 	}
 }

@@ -24,7 +24,8 @@ func (a *Account) open(r Route, mailbox string, passwords mail.PasswordSource) (
 		})
 	case backendIMAP:
 		if !own {
-			return nil, mail.Errorf(mail.Unsupported, "shared mailboxes cannot be opened over IMAP").WithHint("Add %s as an account of its own.", mailbox)
+			return nil, mail.Errorf(mail.Unsupported, "shared mailboxes cannot be opened over IMAP").
+				WithHint("Add %s as an account of its own.", mailbox)
 		}
 		return imap.New(imap.Options{
 			Address: a.Address, Username: a.Username, SMTPUsername: a.SMTPUsername,

@@ -53,7 +53,7 @@ func newLinkedTools(t *testing.T, policy string) *linkedTools {
 	apptest.Check(t, err)
 	accounts := l.Start()
 	apptest.Check(t, accounts.Login(t.Context(), "cloud", app.LoginOptions{}))
-	service := mailbox.New(mailbox.Options{Config: cfg, Connector: accounts.Connector, Transport: accounts.Transport, Download: compose.DownloadOptions{
+	download := compose.DownloadOptions{
 		MaxSize: 50_000,
 		Resolve: func(_ context.Context, host string) ([]netip.Addr, error) {
 			if host == localHost {
@@ -65,7 +65,8 @@ func newLinkedTools(t *testing.T, policy string) *linkedTools {
 			l.dials.Add(1)
 			return new(net.Dialer).DialContext(ctx, network, files.Listener.Addr().String())
 		},
-	}})
+	}
+	service := mailbox.New(mailbox.Options{Config: cfg, Connector: accounts.Connector, Transport: accounts.Transport, Download: download})
 	t.Cleanup(func() { _ = service.Close() })
 	l.server = tools.New(service, tools.Options{})
 	return l

@@ -126,7 +126,8 @@ func (a *Account) notLocated(err error) error {
 		failure.Code = mail.PermissionDenied
 	}
 	failure.Message = "Exchange Online has no mailbox for " + a.Address + ", and none was found on premises: " + failure.Message
-	failure.Hint = "If it is on premises, run `m365mail login " + a.Name + "` or set ews_url. Otherwise ask IT whether the account has an Exchange licence."
+	failure.Hint = "If it is on premises, run `m365mail login " + a.Name + "` or set ews_url. " +
+		"Otherwise ask IT whether the account has an Exchange licence."
 	return failure
 }
 

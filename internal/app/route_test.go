@@ -126,7 +126,8 @@ func TestHostOutsideTheDomainNeedsThePerson(t *testing.T) {
 	if c.Count("ews") > 0 {
 		t.Fatal("the host was contacted")
 	}
-	check(t, c.Start().Login(t.Context(), "", app.LoginOptions{ConfirmHost: func(host string) bool { return host == "hoster.contoso.example" }}))
+	isHoster := func(host string) bool { return host == "hoster.contoso.example" }
+	check(t, c.Start().Login(t.Context(), "", app.LoginOptions{ConfirmHost: isHoster}))
 	c.WantMail("ews")
 }
 

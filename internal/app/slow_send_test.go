@@ -43,7 +43,8 @@ func TestASendThatOutlastsItsCallIsFinishedByTheRepeat(t *testing.T) {
 			apptest.Check(t, err)
 			listed, err := c.Mailbox(account)
 			apptest.Check(t, err)
-			if left := len(c.Store.Outbound()); result.Status != store.Sent || result.Replayed || left != 1 || len(listed) != 1 || listed[0].Role != "sent" {
+			left := len(c.Store.Outbound())
+			if result.Status != store.Sent || result.Replayed || left != 1 || len(listed) != 1 || listed[0].Role != "sent" {
 				t.Errorf("got %+v; %d left, and the mailbox holds %+v", result, left, listed)
 			}
 		})

@@ -36,7 +36,7 @@ func (a *App) LoginAt(ctx context.Context, t *terminal.Terminal, accountName, me
 		},
 		ConfirmHost: func(host string) bool {
 			return t.Confirm(ctx, "Autodiscover points to "+host+", outside your mail domain. "+
-"Is that your organisation's server, and may it have your credentials?")
+				"Is that your organisation's server, and may it have your credentials?")
 		},
 		Warn: func(err error) {
 			t.Say("Warning: the mailbox could not be opened: %v\n%s", err, mail.AsError(err).Hint)

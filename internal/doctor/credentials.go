@@ -55,7 +55,8 @@ func checkScopes(ctx context.Context, account *app.Account, route app.Route) Che
 	if extra := beyond(granted, needed); len(extra) > 0 {
 		return warning("scopes",
 			fmt.Sprintf("the token is broader than mode %s needs: it also has %s", account.Needs().Mode, strings.Join(extra, ", ")),
-			"m365mail does not use them, but anything that takes the token could. An administrator can revoke them in Entra, under Enterprise applications, Permissions.")
+			"m365mail does not use them, but anything that takes the token could. "+
+				"An administrator can revoke them in Entra, under Enterprise applications, Permissions.")
 	}
 	return passed("scopes", "%s", strings.Join(needed, " "))
 }
@@ -91,7 +92,8 @@ func checkRoles(ctx context.Context, tokens mail.TokenSource) Check {
 	}
 	if len(claims.Roles) > 0 {
 		return warning("scopes", "the certificate has "+strings.Join(claims.Roles, ", ")+" for the whole tenant",
-			"Assign the roles through Exchange RBAC for Applications instead, and remove the grant in Entra. The manual's page on Entra has the commands.")
+			"Assign the roles through Exchange RBAC for Applications instead, and remove the grant in Entra. "+
+				"The manual's page on Entra has the commands.")
 	}
 	return passed("scopes", "no tenant-wide grant; Exchange RBAC decides what the certificate reaches")
 }

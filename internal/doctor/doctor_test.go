@@ -84,7 +84,8 @@ func TestHealthyComputerPassesEveryCheck(t *testing.T) {
 			t.Errorf("got %+v", check)
 		}
 	}
-	if want := []string{"config", "state", "policy", "keyring", "hosts", "proxy", "network", "tls", "clock", "token", "scopes", "mailbox"}; !slices.Equal(ids, want) || !report.OK {
+	want := []string{"config", "state", "policy", "keyring", "hosts", "proxy", "network", "tls", "clock", "token", "scopes", "mailbox"}
+	if !slices.Equal(ids, want) || !report.OK {
 		t.Error(report)
 	}
 
@@ -110,9 +111,11 @@ func TestEachFaultGetsItsRemedy(t *testing.T) {
 			p.configure("", `sign_in = "device"`)
 			p.SetMachinePolicy("[require]\nsign_in = \"browser\"")
 		}},
-		"broken policy":     {"policy", fail, "mode", "", func(p *patient) { p.SetMachinePolicy(`mode = "all"`) }},
-		"account forbidden": {"policy", fail, "allow_accounts", "Remove the account", func(p *patient) { p.SetMachinePolicy(`allow_accounts = []`) }},
-		"paused":            {"policy", warn, "paused", "m365mail resume", func(p *patient) { p.SetMachinePolicy(`paused = true`) }},
+		"broken policy": {"policy", fail, "mode", "", func(p *patient) { p.SetMachinePolicy(`mode = "all"`) }},
+		"account forbidden": {"policy", fail, "allow_accounts", "Remove the account", func(p *patient) {
+			p.SetMachinePolicy(`allow_accounts = []`)
+		}},
+		"paused": {"policy", warn, "paused", "m365mail resume", func(p *patient) { p.SetMachinePolicy(`paused = true`) }},
 		"another system's log": {"policy", fail, "this system has only", "audit_sink", func(p *patient) {
 			sink := "eventlog"
 			if runtime.GOOS == "windows" {
@@ -129,10 +132,12 @@ func TestEachFaultGetsItsRemedy(t *testing.T) {
 		"damaged database": {"state", fail, "is damaged", "restore it", func(p *patient) {
 			p.Write(filepath.Join(p.Variables["M365MAIL_STATE_DIR"], "state.db"), strings.Repeat("junk", 2000))
 		}},
-		"no keyring":      {"keyring", fail, "no secret service", "M365MAIL_KEY_FILE", (*patient).removeKeyring},
-		"short key":       {"keyring", fail, "fewer than", "random key", func(p *patient) { p.Write(p.Variables["M365MAIL_KEY_FILE"], "x") }},
-		"no host":         {"hosts", warn, "no MCP host", "connect --all", func(p *patient) { p.Variables["HOME"] = p.t.TempDir() }},
-		"program is gone": {"hosts", warn, "not there", "connect claude-desktop", func(p *patient) { p.connect(filepath.Join(p.t.TempDir(), "gone")) }},
+		"no keyring": {"keyring", fail, "no secret service", "M365MAIL_KEY_FILE", (*patient).removeKeyring},
+		"short key":  {"keyring", fail, "fewer than", "random key", func(p *patient) { p.Write(p.Variables["M365MAIL_KEY_FILE"], "x") }},
+		"no host":    {"hosts", warn, "no MCP host", "connect --all", func(p *patient) { p.Variables["HOME"] = p.t.TempDir() }},
+		"program is gone": {"hosts", warn, "not there", "connect claude-desktop", func(p *patient) {
+			p.connect(filepath.Join(p.t.TempDir(), "gone"))
+		}},
 		"proxy down": {"proxy", fail, "could not be reached", "proxy", func(p *patient) {
 			p.configure(fmt.Sprintf("proxy = %q", proxytest.ClosedPort(p.t)), "")
 		}},
@@ -147,7 +152,9 @@ func TestEachFaultGetsItsRemedy(t *testing.T) {
 		"clock": {"clock", fail, "1h0m", "automatically", func(p *patient) {
 			p.options.Now = func() time.Time { return time.Now().Add(-time.Hour) }
 		}},
-		"signed out":  {"token", fail, "not signed in", "m365mail login work", func(p *patient) { apptest.Check(p.t, p.Start().Logout(p.t.Context(), "")) }},
+		"signed out": {"token", fail, "not signed in", "m365mail login work", func(p *patient) {
+			apptest.Check(p.t, p.Start().Logout(p.t.Context(), ""))
+		}},
 		"revoked":     {"token", fail, "revoked", "m365mail login work", func(p *patient) { p.Entra.RevokeRefreshTokens() }},
 		"no password": {"token", fail, "no password", "m365mail login work", func(p *patient) { p.exchange("") }},
 		"broader than the mode": {"scopes", warn, "mode read needs: it also has Mail.ReadWrite, Mail.Send", "revoke", func(p *patient) {
@@ -166,11 +173,15 @@ func TestEachFaultGetsItsRemedy(t *testing.T) {
 			c.breakIt(p)
 			report := doctor.Run(t.Context(), p.options)
 			i := slices.IndexFunc(report.Checks, func(check doctor.Check) bool { return check.Status == fail || check.Status == warn })
-			if i < 0 || report.Checks[i].ID != c.id || report.Checks[i].Status != c.status || report.Checks[i].Remedy == "" || report.OK != (c.status == warn) {
+			if i < 0 {
 				t.Fatal(report)
 			}
-			apptest.WantText(t, report.Checks[i].Detail, c.detail)
-			apptest.WantText(t, report.Checks[i].Remedy, c.remedy)
+			first := report.Checks[i]
+			if first.ID != c.id || first.Status != c.status || first.Remedy == "" || report.OK != (c.status == warn) {
+				t.Fatal(report)
+			}
+			apptest.WantText(t, first.Detail, c.detail)
+			apptest.WantText(t, first.Remedy, c.remedy)
 		})
 	}
 }

@@ -27,7 +27,8 @@ func checkHosts(s config.Sources) Check {
 		connected = append(connected, host.Title)
 	}
 	if len(connected) == 0 {
-		return warning("hosts", "no MCP host that m365mail knows is connected", "Run `m365mail connect --all`, unless you start the server another way.")
+		return warning("hosts", "no MCP host that m365mail knows is connected",
+			"Run `m365mail connect --all`, unless you start the server another way.")
 	}
 	return passed("hosts", "connected to %s", strings.Join(connected, ", "))
 }

@@ -23,7 +23,8 @@ func live(t *testing.T, c *apptest.Computer, answer string) (doctor.LiveReport, 
 	person := terminal.New(strings.NewReader(answer), &screen)
 	person.Interactive = true
 	defer func() { t.Log(screen.String()) }()
-	return doctor.Live(t.Context(), person, doctor.LiveOptions{Options: doctor.Options{Sources: c.Sources(), App: c.Options()}, Sleep: c.Store.Advance})
+	options := doctor.Options{Sources: c.Sources(), App: c.Options()}
+	return doctor.Live(t.Context(), person, doctor.LiveOptions{Options: options, Sleep: c.Store.Advance})
 }
 
 func results(server doctor.Server) map[string]string {
@@ -59,7 +60,8 @@ func TestLiveOnEveryBackend(t *testing.T) {
 		t.Fatal(report)
 	}
 	for _, server := range report.Live {
-		if got := results(server); got["large_attachment"] != "intact" || got["reply_headers"] != "threaded" || got["tidy"] != "4 of 4 moved to Trash" {
+		got := results(server)
+		if got["large_attachment"] != "intact" || got["reply_headers"] != "threaded" || got["tidy"] != "4 of 4 moved to Trash" {
 			t.Error(report)
 		}
 	}
@@ -147,7 +149,8 @@ func TestLiveObeysThePersonAndThePolicy(t *testing.T) {
 			p := newPatient(t)
 			p.SetMachinePolicy(c.policy)
 			report, err := live(t, p.Computer, c.answer)
-			if mail.CodeOf(err) != c.refusal || err == nil && (report.OK || results(report.Live[0])["send"] != c.send) || len(p.Store.Outbound()) > 0 {
+			misreported := err == nil && (report.OK || results(report.Live[0])["send"] != c.send)
+			if mail.CodeOf(err) != c.refusal || misreported || len(p.Store.Outbound()) > 0 {
 				t.Errorf("%d mails left; got %v and %s", len(p.Store.Outbound()), err, report)
 			}
 			wantTidy(t, p.Computer, "cloud")

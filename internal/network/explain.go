@@ -51,7 +51,8 @@ func describe(server string, err error) (message, hint string) {
 	}
 	operation, _ := errors.AsType[*net.OpError](err)
 	if IsProxyFault(err) {
-		return fmt.Sprintf("the proxy could not be reached: %v", operation.Err), "Check proxy in the config, HTTPS_PROXY, or the system's proxy settings."
+		return fmt.Sprintf("the proxy could not be reached: %v", operation.Err),
+			"Check proxy in the config, HTTPS_PROXY, or the system's proxy settings."
 	}
 	if failed, ok := errors.AsType[*tls.CertificateVerificationError](err); ok && len(failed.UnverifiedCertificates) > 0 {
 		return describeCertificate(server, failed)
@@ -84,7 +85,8 @@ func describeCertificate(server string, failed *tls.CertificateVerificationError
 			"Use a host name that the certificate lists. On a guest network, sign in to the network first."
 	}
 	if invalid, ok := errors.AsType[x509.CertificateInvalidError](failed.Err); ok && invalid.Reason == x509.Expired {
-		return fmt.Sprintf("the certificate of %s is valid only from %s to %s", server, invalid.Cert.NotBefore.Format(time.DateOnly), invalid.Cert.NotAfter.Format(time.DateOnly)),
+		from, to := invalid.Cert.NotBefore.Format(time.DateOnly), invalid.Cert.NotAfter.Format(time.DateOnly)
+		return fmt.Sprintf("the certificate of %s is valid only from %s to %s", server, from, to),
 			"Check this computer's clock. If it is right, the server's certificate needs renewing."
 	}
 	return fmt.Sprintf("the certificate of %s is not trusted: it was issued by %q", server, chain[len(chain)-1].Issuer),

@@ -120,6 +120,7 @@ func TestExplain(t *testing.T) {
 	plain := httptest.NewServer(http.NotFoundHandler())
 	defer plain.Close()
 	const secret = "/upload?authtoken=hunter2"
+	unknownHost := &net.OpError{Op: "dial", Err: &net.DNSError{Name: "mail.example", Err: "no such host"}}
 	closed := proxytest.ClosedPort(t)
 	wrap := func(err error) error { return &url.Error{Op: "Put", URL: "https://mail.example" + secret, Err: err} }
 
@@ -134,7 +135,7 @@ func TestExplain(t *testing.T) {
 		"proxy down":    {get(t, ca, closed, server.URL+secret), "the proxy could not be reached", "HTTPS_PROXY"},
 		"proxy forbids": {get(t, ca, proxytest.Refusing(t, http.StatusForbidden), server.URL+secret), "HTTP 403", "Ask IT"},
 		"proxy sign-in": {get(t, ca, proxytest.Refusing(t, http.StatusProxyAuthRequired), server.URL+secret), "HTTP 407", "wants a sign-in"},
-		"DNS":           {wrap(&net.OpError{Op: "dial", Err: &net.DNSError{Name: "mail.example", Err: "no such host"}}), "mail.example could not be found in DNS", "spelling"},
+		"DNS":           {wrap(unknownHost), "mail.example could not be found in DNS", "spelling"},
 		"timeout":       {wrap(context.DeadlineExceeded), "mail.example did not answer in time", "Try again"},
 		"cut off":       {wrap(io.ErrUnexpectedEOF), "closed the connection", "Try again"},
 		"nested":        {wrap(wrap(errors.New("reset"))), "the connection to mail.example failed: reset", "doctor"},

@@ -45,14 +45,18 @@ func TestHandshakeAgainstGSSNTLMSSP(t *testing.T) {
 		"right":                 {want: "accepted"},
 		"name in another case":  {change: func(l *Login) { l.Username = `PLANT\Sam` }, want: "accepted"},
 		"SHA-1 becomes SHA-256": {change: func(l *Login) { l.Certificate = signedWith(x509.SHA1WithRSA) }, want: "accepted"},
-		"SHA-384":               {change: func(l *Login) { l.Certificate = signedWith(x509.ECDSAWithSHA384) }, boundTo: sum384[:], want: "accepted"},
-		"wrong password":        {change: func(l *Login) { l.Password = "guess" }, want: "rejected"},
-		"another certificate":   {change: func(l *Login) { l.Certificate.Raw = []byte("a proxy's") }, want: "rejected"},
-		"damaged MIC":           {tamper: func(message []byte) { message[micOffset] ^= 1 }, want: "rejected"},
+		"SHA-384": {
+			change: func(l *Login) { l.Certificate = signedWith(x509.ECDSAWithSHA384) }, boundTo: sum384[:], want: "accepted",
+		},
+		"wrong password":      {change: func(l *Login) { l.Password = "guess" }, want: "rejected"},
+		"another certificate": {change: func(l *Login) { l.Certificate.Raw = []byte("a proxy's") }, want: "rejected"},
+		"damaged MIC":         {tamper: func(message []byte) { message[micOffset] ^= 1 }, want: "rejected"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			login := Login{Username: `PLANT\sam`, Password: "pässwörd", Service: "HTTP/mail.plant.example", Certificate: signedWith(x509.SHA256WithRSA)}
+			login := Login{
+				Username: `PLANT\sam`, Password: "pässwörd", Service: "HTTP/mail.plant.example", Certificate: signedWith(x509.SHA256WithRSA),
+			}
 			if c.change != nil {
 				c.change(&login)
 			}

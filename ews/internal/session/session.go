@@ -96,7 +96,8 @@ func ParseURL(text string) (*url.URL, error) {
 	target, err := url.Parse(strings.TrimSpace(text))
 	if err != nil || target.Scheme != "https" || target.Hostname() == "" || target.User != nil {
 		// The text is not repeated, because it may hold a password.
-		return nil, mail.Errorf(mail.InvalidArgument, "the Exchange URL must start with https:// and name a host, with no user or password in it").
+		return nil, mail.Errorf(mail.InvalidArgument,
+			"the Exchange URL must start with https:// and name a host, with no user or password in it").
 			WithHint("ews_url looks like https://mail.example.com/EWS/Exchange.asmx.")
 	}
 	return target, nil

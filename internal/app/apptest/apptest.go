@@ -61,7 +61,8 @@ func (c *Computer) SetMachinePolicy(toml string) { c.Write(c.machine, toml) }
 
 // Microsoft is the lines that point an account, or [require], at the simulated Entra and Graph.
 func (c *Computer) Microsoft() string {
-	return fmt.Sprintf("client_id = %q\nauthority_url = %q\ngraph_url = %q\n", entra.ClientID, c.Sandbox.AuthorityURL, c.Sandbox.Accounts["cloud"].URL)
+	return fmt.Sprintf("client_id = %q\nauthority_url = %q\ngraph_url = %q\n",
+		entra.ClientID, c.Sandbox.AuthorityURL, c.Sandbox.Accounts["cloud"].URL)
 }
 
 // Account is the table of an account named work.

@@ -2,12 +2,8 @@ package mailparse
 
 import (
 	"bytes"
-	"io"
-	"mime"
 	netmail "net/mail"
-	"regexp"
 	"strings"
-	"sync"
 	"time"
 	"unicode/utf8"
 
@@ -52,25 +48,32 @@ func Fields(raw []byte) mail.Header {
 	var name string
 	var value []byte
 	flush := func() {
-		if value = bytes.TrimSpace(value); name != "" && utf8.Valid(value) {
-			h = append(h, mail.Field{Name: name, Value: string(value)})
-		} else if name != "" {
-			h = append(h, mail.Field{Name: name, Value: Decode(value, "")})
+		if name != "" {
+			h = append(h, mail.Field{Name: name, Value: headerText(bytes.TrimSpace(value))})
 		}
-		name, value = "", nil
+		name, value = "", value[:0]
 	}
 	for line := range bytes.Lines(raw) {
-		if line = bytes.TrimRight(line, "\r\n"); isFolded(line) {
+		line = bytes.TrimRight(line, "\r\n")
+		if isFolded(line) {
 			value = append(value, line...)
 			continue
 		}
 		flush()
 		if before, after, ok := cutField(line); ok {
-			name, value = string(before), bytes.Clone(after)
+			name, value = string(before), append(value, after...)
 		}
 	}
 	flush()
 	return h
+}
+
+// headerText reads a field's value, which is UTF-8 (RFC 6532) unless an old program wrote it.
+func headerText(value []byte) string {
+	if utf8.Valid(value) {
+		return string(value)
+	}
+	return Decode(value, "")
 }
 
 func isFolded(line []byte) bool { return len(line) > 0 && (line[0] == ' ' || line[0] == '\t') }
@@ -112,92 +115,21 @@ func firstID(value string) string {
 }
 
 func importance(h mail.Header) mail.Importance {
-	named, priority := strings.ToLower(h.Get("Importance")), h.Get("X-Priority")+" "
-	switch {
-	case named == "high", named == "" && (priority[0] == '1' || priority[0] == '2'):
+	level := strings.ToLower(h.Get("Importance"))
+	if priority := h.Get("X-Priority"); level == "" && priority != "" {
+		level = priority[:1]
+	}
+	switch level {
+	case "high", "1", "2":
 		return mail.ImportanceHigh
-	case named == "low", named == "" && (priority[0] == '4' || priority[0] == '5'):
+	case "low", "4", "5":
 		return mail.ImportanceLow
 	}
 	return ""
 }
 
+// date gives the zero time for a value that is missing or malformed.
 func date(value string) time.Time {
 	parsed, _ := netmail.ParseDate(value)
 	return parsed
-}
-
-// addresses reads each entry of the lists by itself, so that a bad one does not cost the others.
-func addresses(lists []string) []mail.Address {
-	// Names are decoded afterwards, by Words.
-	parser := netmail.AddressParser{WordDecoder: &mime.WordDecoder{
-		CharsetReader: func(_ string, r io.Reader) (io.Reader, error) { return r, nil },
-	}}
-	var all []mail.Address
-	for _, list := range lists {
-		for _, entry := range entries(list) {
-			parsed, err := parser.Parse(entry)
-			if err != nil {
-				if entry = obsoleteSyntax().ReplaceAllString(entry, "$1$2"); strings.Count(entry, "@") == 1 {
-					parsed, err = parser.Parse(entry)
-				}
-			}
-			address := looseAddress(entry)
-			if err == nil && !strings.HasSuffix(parsed.Address, "?=") {
-				address.Email = parsed.Address
-				if !strings.Contains(entry, "=?") {
-					address.Name = parsed.Name
-				}
-			}
-			if address != (mail.Address{}) {
-				all = append(all, address)
-			}
-		}
-	}
-	return all
-}
-
-// obsoleteSyntax is a comment, a route, or spaces before a dot (RFC 5322, section 4.4), which net/mail refuses.
-var obsoleteSyntax = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:\((?:\\.|[^()])*\)|\s)+([.@])\s*|\((?:\\.|[^()@])*\)|(<)@[^:<>]*:`)
-})
-
-// entries splits an address list, drops the names of groups, and keeps an unquoted "Doe, Jane <j@d>" whole.
-func entries(list string) []string {
-	var parts []string
-	var closer byte
-	start, lastSemicolon := 0, strings.LastIndexByte(list, ';')
-	for i := 0; i < len(list); i++ {
-		switch c := list[i]; {
-		case c == '\\':
-			i++
-		case closer != 0:
-			if c == closer {
-				closer = 0
-			}
-		case c == '"' || c == '(' || c == '<':
-			closer = `")>`[strings.IndexByte(`"(<`, c)]
-		case c == ':' && i < lastSemicolon && !strings.ContainsAny(list[max(start, i-200):i], "@<"):
-			start = i + 1
-		case c == ';', c == ',' && (i-start > 200 || strings.ContainsAny(list[start:i], "@<")):
-			parts, start = append(parts, list[start:i]), i+1
-		}
-	}
-	return append(parts, list[start:])
-}
-
-var emailPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`[^\s<>()",;:@]+@[^\s<>()",;:@]+`)
-})
-
-// looseAddress takes the last address in an entry, and the rest as the name.
-// An address inside an encoded word is only ever a name (RFC 2047, section 5).
-func looseAddress(entry string) mail.Address {
-	var email string
-	from := max(strings.LastIndexByte(entry, '<'), strings.LastIndex(entry, "?=")+1, 0)
-	if at := emailPattern().FindStringIndex(entry[from:]); at != nil {
-		email = entry[from+at[0] : from+at[1]]
-		entry = strings.TrimRight(entry[:from+at[0]], "< ") + strings.TrimLeft(entry[from+at[1]:], "> ")
-	}
-	return mail.Address{Name: strings.TrimSpace(Words(strings.Trim(entry, "\"<>, \t"))), Email: email}
 }

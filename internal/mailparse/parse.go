@@ -1,4 +1,6 @@
 // Package mailparse turns MIME into the mail vocabulary. It reads as much of a malformed message as it can.
+//
+// Start at [Parse]. [Decode] is the one place where mail and its files are turned from bytes into text.
 package mailparse
 
 import (
@@ -10,6 +12,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/m365mail/m365mail/internal/mail"
 )
@@ -30,7 +35,8 @@ type Message struct {
 
 // Parse reads a whole message. It fails only if r does, or is longer than MaxSize.
 func Parse(r io.Reader) (Message, error) {
-	raw, err := io.ReadAll(io.LimitReader(r, MaxSize+1))
+	// An editor may have saved the message as UTF-16.
+	raw, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), MaxSize+1))
 	if err != nil {
 		return Message{}, fmt.Errorf("reading the message: %w", err)
 	}
@@ -40,56 +46,75 @@ func Parse(r io.Reader) (Message, error) {
 	if !bytes.Contains(raw, []byte("\n")) {
 		raw = bytes.ReplaceAll(raw, []byte("\r"), []byte("\n"))
 	}
-	m := Message{Message: Header(raw)}
-	if len(m.Header) == 0 {
-		m.problem("the message has no header")
+	w := walker{Message: Message{Message: Header(raw)}}
+	if len(w.Header) == 0 {
+		w.problem("the message has no header")
 	}
-	parts := 0
-	m.Body = m.walk(newPart(raw, "text/plain"), 0, &parts)
-	m.markInline()
-	return m, nil
+	w.Body = w.walk(newPart(raw, "text/plain"), 0)
+	w.markInline()
+	return w.Message, nil
 }
 
-func (m *Message) problem(text string) {
-	if !slices.Contains(m.Problems, text) {
-		m.Problems = append(m.Problems, text)
+// A walker fills a message from its parts.
+type walker struct {
+	Message
+	// parts counts those read so far.
+	parts int
+}
+
+func (w *walker) problem(text string) {
+	if !slices.Contains(w.Problems, text) {
+		w.Problems = append(w.Problems, text)
 	}
 }
 
-// walk gives the text that a part shows, and collects the rest as attachments. parts counts those read so far.
-func (m *Message) walk(p part, depth int, parts *int) mail.Body {
-	if !strings.HasPrefix(p.kind, "multipart/") {
-		return m.leaf(p, depth == 0)
+// walk gives the text that a part shows, and collects the rest as attachments.
+func (w *walker) walk(p part, depth int) mail.Body {
+	if !strings.HasPrefix(p.mediaType, "multipart/") {
+		return w.leaf(p, depth)
 	}
 	if depth == maxDepth {
-		m.problem("the message is nested too deeply to read all of it")
+		w.problem("the message is nested too deeply to read all of it")
 		return mail.Body{}
 	}
-	defaultKind := "text/plain"
-	if p.kind == "multipart/digest" {
-		defaultKind = "message/rfc822"
+	before := w.parts
+	bodies := w.walkChildren(p, depth+1)
+	switch {
+	case w.parts == before && len(bytes.TrimSpace(p.body)) > 0:
+		w.problem("the message's structure is damaged, so its source is shown")
+		return mail.Body{Text: Decode(p.body, "")}
+	case p.mediaType == "multipart/alternative":
+		return lastOfEachForm(bodies)
+	}
+	return join(bodies)
+}
+
+// walkChildren gives the bodies that are not blank.
+func (w *walker) walkChildren(p part, depth int) []mail.Body {
+	defaultType := "text/plain"
+	if p.mediaType == "multipart/digest" {
+		defaultType = "message/rfc822"
 	}
 	var bodies []mail.Body
-	before := *parts
 	for raw, closed := range p.children() {
-		if *parts++; *parts > maxParts {
-			m.problem(fmt.Sprintf("the message has more than %d parts, and the rest are left out", maxParts))
+		w.parts++
+		if w.parts > maxParts {
+			w.problem(fmt.Sprintf("the message has more than %d parts, and the rest are left out", maxParts))
 			break
 		}
 		if !closed {
-			m.problem("the message ends early, and may be incomplete")
+			w.problem("the message ends early, and may be incomplete")
 		}
-		if body := m.walk(newPart(raw, defaultKind), depth+1, parts); strings.TrimSpace(body.Text) != "" || strings.TrimSpace(body.HTML) != "" {
+		body := w.walk(newPart(raw, defaultType), depth)
+		if strings.TrimSpace(body.Text) != "" || strings.TrimSpace(body.HTML) != "" {
 			bodies = append(bodies, body)
 		}
 	}
-	if *parts == before && len(bytes.TrimSpace(p.body)) > 0 {
-		m.problem("the message's structure is damaged, so its source is shown")
-		return mail.Body{Text: Decode(p.body, "")}
-	}
-	if p.kind != "multipart/alternative" {
-		return join(bodies)
-	}
+	return bodies
+}
+
+// lastOfEachForm chooses among alternatives, which come in rising order of preference (RFC 2046, section 5.1.4).
+func lastOfEachForm(bodies []mail.Body) mail.Body {
 	var best mail.Body
 	for _, body := range bodies {
 		best = mail.Body{Text: cmp.Or(body.Text, best.Text), HTML: cmp.Or(body.HTML, best.HTML)}
@@ -115,41 +140,45 @@ func join(bodies []mail.Body) mail.Body {
 	return mail.Body{Text: strings.Join(texts, "\n"), HTML: strings.Join(pages, "\n")}
 }
 
-func (m *Message) leaf(p part, whole bool) mail.Body {
+func (w *walker) leaf(p part, depth int) mail.Body {
 	content, intact := p.content()
 	if !intact {
-		m.problem("a part of the message is damaged, and may be incomplete")
+		w.problem("a part of the message is damaged, and may be incomplete")
 	}
 	attached, name := p.disposition()
-	switch shown := !attached && (name == "" || whole); {
-	case shown && p.kind == "text/html":
+	shown := !attached && (name == "" || depth == 0)
+	switch {
+	case shown && p.mediaType == "text/html":
 		return mail.Body{HTML: Decode(content, p.params["charset"])}
-	case shown && p.kind == "text/plain":
+	case shown && p.mediaType == "text/plain":
 		text := Decode(content, p.params["charset"])
 		if strings.EqualFold(p.params["format"], "flowed") {
 			text = unflow(text, strings.EqualFold(p.params["delsp"], "yes"))
 		}
 		return mail.Body{Text: text}
 	}
-	a := mail.Attachment{
-		ID: strconv.Itoa(len(m.Attachments) + 1), Name: name, Type: p.kind, Charset: p.params["charset"],
-		Size: int64(len(content)), ContentID: strings.Trim(p.header.Get("Content-ID"), "<> "),
-	}
-	if p.kind == "message/rfc822" || p.kind == "message/global" {
-		a.Kind = mail.AttachedItem
-		a.Name = cmp.Or(a.Name, cmp.Or(strings.TrimSpace(Words(Fields(content).Get("Subject"))), "message")+".eml")
-	}
-	a.Name = cmp.Or(a.Name, defaultName(p.kind))
-	m.Attachments, m.Content = append(m.Attachments, a), append(m.Content, content)
+	w.attach(p, name, content)
 	return mail.Body{}
 }
 
-func defaultName(kind string) string {
-	major, minor, _ := strings.Cut(kind, "/")
+func (w *walker) attach(p part, name string, content []byte) {
+	a := mail.Attachment{
+		ID: strconv.Itoa(len(w.Attachments) + 1), Name: cmp.Or(name, defaultName(p.mediaType)), Type: p.mediaType,
+		Charset: p.params["charset"], Size: int64(len(content)), ContentID: strings.Trim(p.header.Get("Content-ID"), "<> "),
+	}
+	if p.mediaType == "message/rfc822" || p.mediaType == "message/global" {
+		subject := strings.TrimSpace(Words(Fields(content).Get("Subject")))
+		a.Kind, a.Name = mail.AttachedItem, cmp.Or(name, cmp.Or(subject, "message")+".eml")
+	}
+	w.Attachments, w.Content = append(w.Attachments, a), append(w.Content, content)
+}
+
+func defaultName(mediaType string) string {
+	major, minor, _ := strings.Cut(mediaType, "/")
 	switch {
-	case kind == "text/calendar":
+	case mediaType == "text/calendar":
 		return "invite.ics"
-	case kind == "application/ms-tnef":
+	case mediaType == "application/ms-tnef":
 		return "winmail.dat"
 	case major == "image", minor == "pdf", minor == "html":
 		return "attachment." + minor
@@ -159,20 +188,14 @@ func defaultName(kind string) string {
 	return "attachment"
 }
 
-func (m *Message) markInline() {
-	shown := map[string]bool{}
-	for rest := m.Body.HTML; ; {
-		var found bool
-		if _, rest, found = strings.Cut(rest, "cid:"); !found {
-			break
-		}
-		if end := strings.IndexAny(rest[:min(len(rest), 1000)], "\"') >"); end > 0 {
-			shown[strings.ToLower(strings.ReplaceAll(rest[:end], "%40", "@"))] = true
-		}
+func (w *walker) markInline() {
+	if len(w.Attachments) == 0 {
+		return
 	}
-	for i := range m.Attachments {
-		a := &m.Attachments[i]
-		a.Inline = shown[strings.ToLower(a.ContentID)] && (strings.HasPrefix(a.Type, "image/") || a.Type == "application/octet-stream")
-		m.HasAttachments = m.HasAttachments || !a.Inline
+	shown := ShownBy(w.Body.HTML)
+	for i := range w.Attachments {
+		a := &w.Attachments[i]
+		a.Inline = shown.Has(a.ContentID) && (strings.HasPrefix(a.Type, "image/") || a.Type == "application/octet-stream")
+		w.HasAttachments = w.HasAttachments || !a.Inline
 	}
 }

@@ -115,7 +115,12 @@ func TestBodies(t *testing.T) {
 		{name: "no empty line", source: "Subject: a\none two", text: "one two"},
 		{name: "CR alone", source: "Subject: a\r\rone", text: "one"},
 		{name: "header alone", source: mixed},
-		{name: "too many parts", source: mixed + "--b\n\nfirst\n" + strings.Repeat("--b\n\n\n", maxParts) + "--b--", text: "first", problem: "more than 5000 parts"},
+		{name: "no boundary", source: "Content-Type: multipart/mixed\n\nHi\n-- \nKim", text: "Hi\n-- \nKim", problem: "structure is damaged"},
+		{name: "UTF-16", source: "\xff\xfeA\x00:\x00\n\x00\n\x00\xe9\x00", text: "é"},
+		{
+			name: "too many parts", source: mixed + "--b\n\nfirst\n" + strings.Repeat("--b\n\n\n", maxParts) + "--b--",
+			text: "first", problem: "more than 5000 parts",
+		},
 	} {
 		m := parse(t, c.source)
 		problems := strings.Join(m.Problems, ";")
@@ -133,60 +138,6 @@ func TestDeepNestingKeepsTheOuterText(t *testing.T) {
 	m := parse(t, source.String())
 	if !strings.HasPrefix(m.Body.Text, "level 0\nlevel 1\n") || !strings.Contains(strings.Join(m.Problems, ";"), "nested too deeply") {
 		t.Errorf("got %.40q with problems %q", m.Body.Text, m.Problems)
-	}
-}
-
-func TestAddresses(t *testing.T) {
-	for list, want := range map[string]string{
-		`"Lee, Kim" <kim@a.test>, pat@a.test (Pat)`:        "[Lee, Kim <kim@a.test> Pat <pat@a.test>]",
-		`Team: kim@a.test, pat@a.test; (the end)`:          "[kim@a.test pat@a.test]",
-		`undisclosed-recipients:;`:                         "[]",
-		`Kim(work) <kim(x)@a . test>, <@relay:p@a.test>`:   "[Kim <kim@a.test> p@a.test]",
-		`boss@a.test <evil@b.test>`:                        "[boss@a.test <evil@b.test>]",
-		`=?utf-8?q?boss@a.test?=`:                          "[boss@a.test]",
-		`=?koi8-r?b?88HbwQ==?= <s@a.test>, Mail System`:    "[Саша <s@a.test> Mail System]",
-		`"=?utf-8?q?Zo=C3=AB?=" <z@a.test>, , <z2@a.test>`: "[Zoë <z@a.test> z2@a.test]",
-	} {
-		if got := fmt.Sprint(addresses([]string{list})); got != want {
-			t.Errorf("%s gave %s, want %s", list, got, want)
-		}
-	}
-	if from := Header([]byte("From: =?utf-8?q?boss@a.test?=\n")).From; from.Email != "" {
-		t.Errorf("an encoded word became the address %q", from.Email)
-	}
-}
-
-func TestDecode(t *testing.T) {
-	ascii := strings.Repeat("a", 3000)
-	for _, c := range []struct{ content, charset, want string }{
-		{"\x93\x80\x94", "ISO-8859-1", "“€”"},
-		{"caf\xe9", "", "café"},
-		{"café", "us-ascii", "café"},
-		{ascii + "é", "", ascii + "é"},
-		{"\xef\xbb\xbfé", "windows-1252", "é"},
-		{"\xff\xfe\xe9\x00", "", "é"},
-		{"\xbb\xe1\xd2\xe9", `"GB2312"`, "会议"},
-		{"\x1b$B2q5D\x1b(B", "iso-2022-jp", "会議"},
-		{"\x89\xef\x8b\x63", "cp932", "会議"},
-		{"caf+AOk-", "unicode-1-1-utf-7", "café"},
-		{"café", "no-such-charset", "café"},
-	} {
-		if got := Decode([]byte(c.content), c.charset); got != c.want {
-			t.Errorf("%.20q in %q gave %.20q", c.content, c.charset, got)
-		}
-	}
-}
-
-func TestWords(t *testing.T) {
-	for value, want := range map[string]string{
-		"=?utf-8?q?caf=C3?= =?UTF-8?Q?=A9_noir?=":                        "café noir",
-		"Re: =?iso-8859-1?b?Y2Fm6Q?= now":                                "Re: café now",
-		"=?iso-2022-jp?b?GyRCMnEbKEI=?=\t=?iso-2022-jp?b?GyRCNUQbKEI=?=": "会議",
-		"=?utf-8*en?q?a b?= =?not a word?=":                              "a b =?not a word?=",
-	} {
-		if got := Words(value); got != want {
-			t.Errorf("%q gave %q, want %q", value, got, want)
-		}
 	}
 }
 

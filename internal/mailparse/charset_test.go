@@ -1,0 +1,36 @@
+package mailparse
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestDecode(t *testing.T) {
+	ascii := strings.Repeat("a", 3000)
+	for _, c := range []struct {
+		content, charset, want string
+		guessed                bool
+	}{
+		{content: "\x93\x80\x94", charset: "ISO-8859-1", want: "“€”"},
+		{content: "\xc9\x94", charset: "windows-1252", want: "É”"},
+		{content: "caf\xe9", want: "café", guessed: true},
+		{content: ascii + "\xe9", charset: "us-ascii", want: ascii + "é", guessed: true},
+		{content: "caf\xe9", charset: "no-such-charset", want: "café", guessed: true},
+		{content: "café", charset: "no-such-charset", want: "café"},
+		{content: "café", charset: "us-ascii", want: "café"},
+		{content: ascii + "é", want: ascii + "é"},
+		{content: "\xef\xbb\xbfé", charset: "windows-1252", want: "é"},
+		{content: "\xff\xfe\xe9\x00", want: "é"},
+		{content: "<meta charset=latin1>\xe9", want: "<meta charset=latin1>é"},
+		{content: "\xbb\xe1\xd2\xe9", charset: `"GB2312"`, want: "会议"},
+		{content: "\x1b$B2q5D\x1b(B", charset: "iso-2022-jp", want: "会議"},
+		{content: "Price 40", charset: "iso-2022-kr", want: "Price 40"},
+		{content: "\x89\xef\x8b\x63", charset: "cp932", want: "会議"},
+		{content: "caf+AOk-", charset: "unicode-1-1-utf-7", want: "café"},
+		{content: "caf+AOk", charset: "utf-7", want: "café"},
+	} {
+		if got, guessed := DecodeFile([]byte(c.content), c.charset); got != c.want || guessed != c.guessed {
+			t.Errorf("%.20q in %q gave %.20q, and guessed is %t", c.content, c.charset, got, guessed)
+		}
+	}
+}

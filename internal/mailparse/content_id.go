@@ -1,0 +1,54 @@
+package mailparse
+
+import (
+	"html"
+	"net/url"
+	"strings"
+)
+
+// maxContentID is the most that a line of a header holds (RFC 5322, section 2.1.1).
+const maxContentID = 998
+
+// ContentIDs is a set of Content-IDs, without their angle brackets.
+type ContentIDs map[string]bool
+
+// Has ignores case, which mail programs do not keep.
+func (ids ContentIDs) Has(id string) bool { return ids[strings.ToLower(id)] }
+
+// ShownBy gives the parts that HTML refers to with cid: URLs (RFC 2392).
+func ShownBy(markup string) ContentIDs {
+	const scheme = "cid"
+	ids := ContentIDs{}
+	for {
+		before, after, found := strings.Cut(markup, ":")
+		if !found {
+			return ids
+		}
+		markup = after
+		start := len(before) - len(scheme)
+		if start < 0 || !strings.EqualFold(before[start:], scheme) || !opensURL(before[:start]) {
+			continue
+		}
+		if end := strings.IndexAny(after[:min(len(after), maxContentID)], "\"')> \t\r\n"); end > 0 {
+			ids.add(after[:end])
+		}
+	}
+}
+
+// opensURL reports whether what follows markup is an attribute's value or the argument of url(), and not just text.
+func opensURL(markup string) bool {
+	markup = strings.TrimSuffix(strings.TrimSpace(markup), "&quot;")
+	return markup != "" && strings.ContainsAny(markup[len(markup)-1:], `"'(=`)
+}
+
+// add takes an id both as it is written and with its escapes undone, since not every program escapes.
+func (ids ContentIDs) add(written string) {
+	id := html.UnescapeString(strings.TrimSuffix(written, "&quot;"))
+	if id == "" {
+		return
+	}
+	ids[strings.ToLower(id)] = true
+	if unescaped, err := url.PathUnescape(id); err == nil {
+		ids[strings.ToLower(unescaped)] = true
+	}
+}

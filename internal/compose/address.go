@@ -41,6 +41,7 @@ func Addresses(field string, values []string) ([]mail.Address, error) {
 
 // splitAddresses cuts at commas and semicolons outside quotes and brackets. A comma after one bare word
 // does not cut, because directories write "Lee, Kim <kim@example.com>" without quotes.
+// net/mail takes neither that nor semicolons.
 func splitAddresses(value string) []string {
 	var entries []string
 	start, closer, escaped := 0, rune(0), false

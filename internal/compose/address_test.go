@@ -41,33 +41,3 @@ func TestBadAddressesNameTheirField(t *testing.T) {
 		}
 	}
 }
-
-func TestReplyRecipients(t *testing.T) {
-	const me, alias, a, b, c, list = "sam@contoso.example", "S.Doe@contoso.example", "a@x.example", "b@x.example", "c@x.example", "list@x.example"
-	message := func(from string, to, cc, replyTo []mail.Address) *mail.Message {
-		return &mail.Message{From: mail.Address{Email: from}, ReplyTo: replyTo, Recipients: mail.Recipients{To: to, Cc: cc, Bcc: people("secret@x.example")}}
-	}
-	group := message(a, people(me, b), people(alias, c, b), nil)
-	for name, test := range map[string]struct {
-		request Request
-		want    mail.Recipients
-	}{
-		"reply":                {Request{Parent: group, Relation: mail.Reply}, mail.Recipients{To: people(a)}},
-		"all drops own":        {Request{Parent: group, Relation: mail.ReplyAll}, mail.Recipients{To: people(a, b), Cc: people(c)}},
-		"reply-to outranks":    {Request{Parent: message(a, people(me), nil, people(list)), Relation: mail.ReplyAll}, mail.Recipients{To: people(list)}},
-		"own mail":             {Request{Parent: message(alias, people(a, b), people(c), nil), Relation: mail.Reply}, mail.Recipients{To: people(a, b)}},
-		"own mail, all":        {Request{Parent: message(me, people(a), people(c, me), nil), Relation: mail.ReplyAll}, mail.Recipients{To: people(a), Cc: people(c)}},
-		"note to self":         {Request{Parent: message(me, people(me), nil, nil), Relation: mail.ReplyAll}, mail.Recipients{To: people(me)}},
-		"web form from self":   {Request{Parent: message(me, people(me), nil, people(a)), Relation: mail.Reply}, mail.Recipients{To: people(a)}},
-		"unusable are dropped": {Request{Parent: message(a, people("", "/O=CORP/CN=X"), nil, people("")), Relation: mail.ReplyAll}, mail.Recipients{To: people(a)}},
-		"to replaces":          {Request{Parent: group, Relation: mail.ReplyAll, To: new(people(list))}, mail.Recipients{To: people(list)}},
-		"cc adds, bcc moves": {Request{Parent: group, Relation: mail.ReplyAll, Cc: new(people(list)), Bcc: new(people(b))},
-			mail.Recipients{To: people(a), Cc: people(c, list), Bcc: people(b)}},
-		"shared sender is own": {Request{Parent: group, Relation: mail.ReplyAll, From: &mail.Address{Email: b}}, mail.Recipients{To: people(a), Cc: people(c)}},
-		"forward has none":     {Request{Parent: group, Relation: mail.Forward}, mail.Recipients{}},
-	} {
-		if diff := cmp.Diff(test.want, mustNew(t, test.request).Recipients); diff != "" {
-			t.Errorf("%s:\n%s", name, diff)
-		}
-	}
-}

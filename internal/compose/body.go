@@ -1,10 +1,8 @@
 package compose
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 
 	"golang.org/x/net/html"
@@ -21,9 +19,6 @@ const (
 	formatHTML     = "html"
 )
 
-// outlookFont is Outlook's default. Without one, Outlook for Windows shows Times New Roman.
-const outlookFont = `style="font-family:Aptos,Calibri,Helvetica,sans-serif;font-size:12pt"`
-
 // Body converts text that stands alone, as in an event or an automatic reply. It gives both forms.
 func Body(text, format string) (mail.Body, error) {
 	format, err := parseFormat(format, text)
@@ -38,9 +33,7 @@ func Body(text, format string) (mail.Body, error) {
 }
 
 // wholeHTML is a body that is HTML from end to end, and not text that mentions a tag.
-var wholeHTML = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?is)^\s*<(?:!doctype|html|body|p|div)[\s>].*</(?:html|body|p|div|table|ul|ol)>\s*$`)
-})
+var wholeHTML = lazyPattern(`(?is)^\s*<(?:!doctype|html|body|p|div)[\s>].*</(?:html|body|p|div|table|ul|ol)>\s*$`)
 
 // parseFormat takes HTML for what it is when no format is named, or the recipient would get its tags as text.
 func parseFormat(format, body string) (string, error) {
@@ -63,8 +56,8 @@ func checkBody(text string) error {
 	return checkMarkup("body", cleanText(text))
 }
 
-// convert gives source as plain text and as an HTML fragment. The functions give each image its src.
-func convert(source, format string, markdownImage, htmlImage func(string) (string, error)) (mail.Body, error) {
+// convert gives source as plain text and as an HTML fragment.
+func convert(source, format string, markdownImage, htmlImage imageSource) (mail.Body, error) {
 	source = strings.TrimRightFunc(cleanText(source), unicode.IsSpace)
 	if source == "" || format == formatText {
 		return mail.Body{Text: source, HTML: textToHTML(source)}, nil
@@ -84,7 +77,7 @@ func convert(source, format string, markdownImage, htmlImage func(string) (strin
 
 // htmlFragment balances a page or fragment, so that it cannot swallow the signature and quote below it.
 // It takes away the names that mark those two, so that a later edit replaces all of it.
-func htmlFragment(source string, image func(string) (string, error)) (string, error) {
+func htmlFragment(source string, src imageSource) (string, error) {
 	p, err := parsePage(source)
 	if err != nil {
 		return "", err
@@ -97,10 +90,11 @@ func htmlFragment(source string, image func(string) (string, error)) (string, er
 			n.Attr = slices.DeleteFunc(n.Attr, func(a html.Attribute) bool { return a.Key == "id" || a.Key == "name" || a.Key == "class" })
 		}
 		for i, a := range n.Attr {
-			if n.DataAtom == atom.Img && a.Key == "src" {
-				if n.Attr[i].Val, err = image(strings.TrimSpace(a.Val)); err != nil {
-					return "", err
-				}
+			if n.DataAtom != atom.Img || a.Key != "src" {
+				continue
+			}
+			if n.Attr[i].Val, err = src(strings.TrimSpace(a.Val)); err != nil {
+				return "", err
 			}
 		}
 	}
@@ -109,56 +103,4 @@ func htmlFragment(source string, image func(string) (string, error)) (string, er
 
 func fromHTML(fragment string) mail.Body {
 	return mail.Body{Text: strings.TrimSpace(render.Plain(fragment)), HTML: strings.TrimSpace(fragment)}
-}
-
-// layout is the parts of a body, from the top.
-type layout struct {
-	// styles is the style sheets that signature and quote rely on.
-	styles                 string
-	text, signature, quote mail.Body
-	// rich is whether the message needs an HTML form.
-	rich bool
-}
-
-// body joins the parts as Outlook does. Server-side signature tools put their text at "appendonsend".
-func (l layout) body() mail.Body {
-	signature := l.signature
-	if endsWithLines(l.text.Text, signature.Text) {
-		signature = mail.Body{}
-	}
-	texts := slices.DeleteFunc([]string{l.text.Text, signature.Text, l.quote.Text}, func(s string) bool { return s == "" })
-	body := mail.Body{Text: strings.Join(texts, "\n\n")}
-	if !l.rich {
-		return body
-	}
-	body.HTML = `<html><head><meta http-equiv="Content-Type" content="text/html; charset=utf-8">` + l.styles + "</head><body>\n" +
-		"<div " + outlookFont + ">" + l.text.HTML + "</div>\n"
-	if signature.HTML != "" {
-		body.HTML += `<div id="Signature" ` + outlookFont + ">" + signature.HTML + "</div>\n"
-	}
-	body.HTML += l.quote.HTML + "\n</body></html>"
-	return body
-}
-
-// endsWithLines reports whether text ends with the lines of tail, whatever their spacing and punctuation.
-func endsWithLines(text, tail string) bool {
-	lines, last := letterLines(text), letterLines(tail)
-	return len(last) > 0 && len(last) <= len(lines) && slices.Equal(lines[len(lines)-len(last):], last)
-}
-
-// letterLines gives the letters and digits of each line that has any.
-func letterLines(text string) []string {
-	var lines []string
-	for line := range strings.Lines(text) {
-		letters := strings.Map(func(r rune) rune {
-			if unicode.IsLetter(r) || unicode.IsDigit(r) {
-				return r
-			}
-			return -1
-		}, line)
-		if letters != "" {
-			lines = append(lines, letters)
-		}
-	}
-	return lines
 }

@@ -18,10 +18,8 @@ const (
 )
 
 // toolMarkup matches the framing of a model's tool call, which sometimes spills into an argument.
-var toolMarkup = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)</?(\w+:)?(function_calls|function_results|tool_calls?|tool_use|body_text|body_html)\s*>` +
-		`|<(\w+:)?(invoke|parameter)\s+name\s*=|</(\w+:)?(invoke|parameter)\s*>|<\|(im_start|im_end|tool_call\w*)\|>`)
-})
+var toolMarkup = lazyPattern(`(?i)</?(\w+:)?(function_calls|function_results|tool_calls?|tool_use|body_text|body_html)\s*>` +
+	`|<(\w+:)?(invoke|parameter)\s+name\s*=|</(\w+:)?(invoke|parameter)\s*>|<\|(im_start|im_end|tool_call\w*)\|>`)
 
 // CheckLine refuses a one-line value that could break a header or holds leaked tool-call markup.
 func CheckLine(field, value string) error {
@@ -46,9 +44,6 @@ func checkHeaderValue(field, value string) error {
 }
 
 func checkMarkup(field, value string) error {
-	if !toolMarkup().MatchString(value) {
-		return nil
-	}
 	found := matchesOutsideCode(toolMarkup(), value)
 	if len(found) == 0 {
 		return nil
@@ -62,13 +57,15 @@ func isControl(r rune) bool { return unicode.IsControl(r) && r != '\t' && r != '
 // cleanText gives text with LF line ends, and without the characters that XML and mail cannot carry.
 func cleanText(text string) string {
 	text = strings.TrimPrefix(text, "\ufeff")
-	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
 	return strings.Map(func(r rune) rune {
-		if isControl(r) {
+		switch {
+		case r == '\r':
+			return '\n'
+		case isControl(r):
 			return -1
 		}
 		return r
-	}, text)
+	}, strings.ReplaceAll(text, "\r\n", "\n"))
 }
 
 // oneLine makes a stranger's value fit for a header, where refusing it would make their mail unanswerable.
@@ -82,4 +79,9 @@ func oneLine(value string) string {
 
 func invalid(format string, args ...any) *mail.Error {
 	return mail.Errorf(mail.InvalidArgument, format, args...)
+}
+
+// lazyPattern keeps compiling out of the program's start.
+func lazyPattern(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }

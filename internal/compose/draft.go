@@ -2,10 +2,10 @@ package compose
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/m365mail/m365mail/internal/mail"
+	"github.com/m365mail/m365mail/internal/mailparse"
 )
 
 // Request is what an agent asked for, and what the account adds. A nil field was not given.
@@ -56,15 +56,22 @@ func New(r Request) (mail.Draft, error) {
 			return mail.Draft{}, invalid("a draft cannot be answered or forwarded").WithHint("To change or send it, pass its id as draft.")
 		}
 		parts.quote, parts.rich = quote(*r.Parent, r.Zone), r.Parent.Body.HTML != ""
-		shown := shownImages(parts.quote.HTML)
-		for _, a := range r.Parent.Attachments {
-			if r.Relation == mail.Forward || shown[strings.ToLower(a.ContentID)] {
-				d.Carried = append(d.Carried, a)
-			}
-		}
+		d.Carried = r.carried(parts.quote)
 	}
 	d.Body, d.Files, err = r.write(parts, d.Carried)
 	return d, err
+}
+
+// carried gives the parent's attachments that go along: all in a forward, and in a reply the images of the quote.
+func (r Request) carried(quote mail.Body) []mail.Attachment {
+	shown := mailparse.ShownBy(quote.HTML)
+	var carried []mail.Attachment
+	for _, a := range r.Parent.Attachments {
+		if r.Relation == mail.Forward || shown.Has(a.ContentID) {
+			carried = append(carried, a)
+		}
+	}
+	return carried
 }
 
 // write puts the new text and, unless parts has one, the signature above parts.
@@ -77,19 +84,27 @@ func (r Request) write(parts layout, present []mail.Attachment) (mail.Body, []ma
 		return mail.Body{}, nil, err
 	}
 	if parts.signature.HTML == "" {
-		format := formatMarkdown
-		if r.SignatureIsHTML {
-			format = formatHTML
-		}
-		if parts.signature, err = convert(r.Signature, format, embedded.embedLocal, embedded.embedLocal); err != nil {
-			e := mail.AsError(err)
-			e.Message = "in the account's signature: " + e.Message
-			return mail.Body{}, nil, e
+		if parts.signature, err = r.signature(embedded.embedLocal); err != nil {
+			return mail.Body{}, nil, err
 		}
 	}
 	parts.rich = parts.rich || r.Format != formatText
 	body := parts.body()
 	return body, embedded.missingFrom(present, body), nil
+}
+
+func (r Request) signature(src imageSource) (mail.Body, error) {
+	format := formatMarkdown
+	if r.SignatureIsHTML {
+		format = formatHTML
+	}
+	signature, err := convert(r.Signature, format, src, src)
+	if err != nil {
+		e := mail.AsError(err)
+		e.Message = "in the account's signature: " + e.Message
+		return mail.Body{}, e
+	}
+	return signature, nil
 }
 
 // checked gives r with its Format and MessageID in their one spelling.
@@ -119,4 +134,11 @@ func (r Request) from() mail.Address {
 		return *r.From
 	}
 	return r.Self.Address
+}
+
+func valueOf[T any](p *T) (value T) {
+	if p != nil {
+		value = *p
+	}
+	return value
 }

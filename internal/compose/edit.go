@@ -1,9 +1,8 @@
 package compose
 
 import (
-	"strings"
-
 	"github.com/m365mail/m365mail/internal/mail"
+	"github.com/m365mail/m365mail/internal/mailparse"
 )
 
 // Edit changes what r gives of draft, which is at DetailFull. A new Body replaces only the new text:
@@ -35,9 +34,9 @@ func Edit(draft mail.Message, r Request) (mail.DraftEdit, error) {
 	}
 	edit.Body, edit.Add = &body, files
 
-	before, after := shownImages(draft.Body.HTML), shownImages(body.HTML)
+	before, after := mailparse.ShownBy(draft.Body.HTML), mailparse.ShownBy(body.HTML)
 	for _, a := range draft.Attachments {
-		if id := strings.ToLower(a.ContentID); a.Inline && before[id] && !after[id] {
+		if a.Inline && before.Has(a.ContentID) && !after.Has(a.ContentID) {
 			edit.Remove = append(edit.Remove, a.ID)
 		}
 	}

@@ -96,3 +96,10 @@ func content(t *testing.T, f mail.File) (string, error) {
 	data, err := io.ReadAll(r)
 	return string(data), err
 }
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}

@@ -1,11 +1,8 @@
 package compose
 
 import (
-	"net/url"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
@@ -19,7 +16,7 @@ func parsePage(source string) (page, error) {
 	if err != nil {
 		return page{}, invalid("the HTML cannot be read: %w", err).WithHint("Simplify it, or write Markdown.")
 	}
-	p := page{head: find(document, is(atom.Head)), body: find(document, is(atom.Body))}
+	p := page{head: find(document, hasTag(atom.Head)), body: find(document, hasTag(atom.Body))}
 	if p.body == nil {
 		return page{}, invalid("the HTML has no body").WithHint("Leave out frames, or write Markdown.")
 	}
@@ -37,7 +34,7 @@ func (p page) styles() string {
 	return out.String()
 }
 
-func is(tag atom.Atom) func(*html.Node) bool {
+func hasTag(tag atom.Atom) func(*html.Node) bool {
 	return func(n *html.Node) bool { return n.DataAtom == tag }
 }
 
@@ -49,6 +46,16 @@ func find(root *html.Node, matches func(*html.Node) bool) *html.Node {
 		}
 	}
 	return nil
+}
+
+// contains reports whether inner is n, or lies inside it.
+func contains(n, inner *html.Node) bool {
+	for ; inner != nil; inner = inner.Parent {
+		if inner == n {
+			return true
+		}
+	}
+	return false
 }
 
 func attribute(n *html.Node, name string) string {
@@ -116,19 +123,4 @@ func textToHTML(text string) string {
 	}
 	return "<div>" + strings.NewReplacer("\n ", "<br>\n&nbsp;", "\n", "<br>\n", "  ", "&nbsp; ", "\t", "&nbsp;&nbsp;&nbsp; ").
 		Replace(html.EscapeString(text)) + "</div>"
-}
-
-var contentIDReference = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)["'(=]cid:([^"'\s>)]+)`) })
-
-// shownImages is the set of Content-IDs, in lower case, that source refers to (RFC 2392).
-func shownImages(source string) map[string]bool {
-	shown := map[string]bool{}
-	for _, match := range contentIDReference().FindAllStringSubmatch(source, -1) {
-		id := strings.ToLower(html.UnescapeString(match[1]))
-		shown[id] = true
-		if decoded, err := url.PathUnescape(id); err == nil {
-			shown[decoded] = true
-		}
-	}
-	return shown
 }

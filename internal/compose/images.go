@@ -7,7 +7,11 @@ import (
 	"strings"
 
 	"github.com/m365mail/m365mail/internal/mail"
+	"github.com/m365mail/m365mail/internal/mailparse"
 )
+
+// An imageSource gives the src that shows an image, which a body names by path, id or URL.
+type imageSource func(source string) (src string, err error)
 
 // images collects the files that a body embeds.
 type images struct {
@@ -16,7 +20,7 @@ type images struct {
 	bySource map[string]string
 }
 
-// embed gives the src that shows the image at source.
+// embed is the [imageSource] that attaches each image once.
 func (im *images) embed(source string) (string, error) {
 	if hasScheme(source, "cid:", "data:") {
 		return source, nil
@@ -63,10 +67,14 @@ func (im *images) embedLocal(source string) (string, error) {
 
 // missingFrom gives the files that body shows and that are not among present.
 func (im *images) missingFrom(present []mail.Attachment, body mail.Body) []mail.File {
-	shown := shownImages(body.HTML)
+	if len(im.files) == 0 {
+		return nil
+	}
+	shown := mailparse.ShownBy(body.HTML)
 	var files []mail.File
 	for _, f := range im.files {
-		if shown[f.ContentID] && !slices.ContainsFunc(present, func(a mail.Attachment) bool { return strings.EqualFold(a.ContentID, f.ContentID) }) {
+		isPresent := slices.ContainsFunc(present, func(a mail.Attachment) bool { return strings.EqualFold(a.ContentID, f.ContentID) })
+		if shown.Has(f.ContentID) && !isPresent {
 			files = append(files, f)
 		}
 	}

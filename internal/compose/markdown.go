@@ -6,112 +6,124 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
-	tableast "github.com/yuin/goldmark/extension/ast"
-	"github.com/yuin/goldmark/parser"
-	markdownhtml "github.com/yuin/goldmark/renderer/html"
-	"github.com/yuin/goldmark/text"
-	"github.com/yuin/goldmark/util"
+	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/extension"
+	tableast "github.com/yuin/goldmark/v2/extension/ast"
+	"github.com/yuin/goldmark/v2/parser"
+	markdownhtml "github.com/yuin/goldmark/v2/renderer/html"
+	"github.com/yuin/goldmark/v2/text"
+	"github.com/yuin/goldmark/v2/util"
 )
 
-// markdown is GitHub's dialect without raw HTML, so that <Name> stays text, and with every line break kept.
-var markdown = sync.OnceValue(func() goldmark.Markdown {
-	isHTML := func(v util.PrioritizedValue) bool {
-		return v.Value == parser.NewHTMLBlockParser() || v.Value == parser.NewRawHTMLParser()
-	}
-	return goldmark.New(
-		goldmark.WithParser(parser.NewParser(
-			parser.WithBlockParsers(slices.DeleteFunc(parser.DefaultBlockParsers(), isHTML)...),
-			parser.WithInlineParsers(slices.DeleteFunc(parser.DefaultInlineParsers(), isHTML)...),
-			parser.WithInlineParsers(util.Prioritized(literalParser{}, 0)),
-			parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...),
-		)),
-		goldmark.WithExtensions(extension.Linkify, extension.Strikethrough,
-			extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute))),
-		goldmark.WithRendererOptions(markdownhtml.WithHardWraps()),
+// markdownParser reads GitHub's dialect without raw HTML, so that <Name> stays text. The priorities are goldmark's own.
+var markdownParser = sync.OnceValue(func() parser.Parser {
+	return parser.New(
+		parser.WithDefaultParsers(false),
+		parser.WithBlockParsers(
+			util.Prioritized(parser.NewSetextHeadingParser(), 100),
+			util.Prioritized(parser.NewThematicBreakParser(), 200),
+			util.Prioritized(parser.NewListParser(), 300),
+			util.Prioritized(parser.NewListItemParser(), 400),
+			util.Prioritized(parser.NewCodeBlockParser(), 500),
+			util.Prioritized(parser.NewATXHeadingParser(), 600),
+			util.Prioritized(parser.NewFencedCodeBlockParser(), 700),
+			util.Prioritized(parser.NewBlockquoteParser(), 800),
+			util.Prioritized(parser.NewParagraphParser(), 1000),
+		),
+		parser.WithInlineParsers(
+			util.Prioritized[parser.InlineParser](literalParser{}, 0),
+			util.Prioritized(parser.NewCodeSpanParser(), 100),
+			util.Prioritized(parser.NewLinkParser(), 200),
+			util.Prioritized(parser.NewAutoLinkParser(), 300),
+			util.Prioritized(parser.NewEmphasisParser(), 500),
+		),
+		parser.WithParagraphTransformers(util.Prioritized[parser.ParagraphTransformer](parser.LinkReferenceParagraphTransformer, 100)),
+		parser.WithExtensions(bareLinks(), extension.NewStrikethroughParser(), extension.NewTableParser()),
 	)
+})
+
+// bareLinks ends a link at the first character that is no part of one. goldmark's own rule goes on to the next space,
+// and so takes in a closing quotation mark, or the rest of a Chinese sentence.
+func bareLinks() parser.Extension {
+	const letters = `\w\p{Latin}\p{Greek}\p{Cyrillic}`
+	const hostAndPath = `[` + letters + `.:@%-]*[` + letters + `](?:[/?#][` + letters + `!#$%&'()+,./:;=?@~{}\[\]-]*)?`
+	return extension.NewLinkifyParser(
+		extension.WithURLRegexp(regexp.MustCompile(`^(?:https?|ftp)://`+hostAndPath)),
+		extension.WithWWWRegexp(regexp.MustCompile(`^www\.`+hostAndPath)),
+	)
+}
+
+// markdownRenderer keeps every line break.
+var markdownRenderer = sync.OnceValue(func() markdownhtml.Renderer {
+	tables := extension.NewTableHTMLRenderer(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute))
+	return markdownhtml.New(markdownhtml.WithHardWraps(), markdownhtml.WithExtensions(tables, extension.NewStrikethroughHTMLRenderer()))
 })
 
 var (
 	// signatureDashes would make a heading or a table of the line above.
-	signatureDashes = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^-- *$`) })
+	signatureDashes = lazyPattern(`(?m)^-- *$`)
 	// spacedImagePath is no image to Markdown, though people's folders have spaces in their names.
-	spacedImagePath = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(!\[[^\]\n]*\])\(((?:[^\s()<>"]|\([^()\n]*\))+ (?:[^\n()<>"]|\([^()\n]*\))*\.\w+)\)`)
-	})
+	spacedImagePath = lazyPattern(`(!\[[^\]\n]*\])\(((?:[^\s()<>"]|\([^()\n]*\))+ (?:[^\n()<>"]|\([^()\n]*\))*\.\w+)\)`)
 )
 
-// markdownToHTML gives a body fragment. image gives the src for each image's source as it was written.
-func markdownToHTML(source string, image func(source string) (string, error)) (string, error) {
+// markdownToHTML gives a body fragment.
+func markdownToHTML(source string, src imageSource) (string, error) {
 	source = replaceOutsideCode(signatureDashes(), source, `\-\-`)
 	source = replaceOutsideCode(spacedImagePath(), source, `$1(<$2>)`)
 	raw := []byte(source)
-	document := markdown().Parser().Parse(text.NewReader(raw))
-
-	// Outlook and Gmail drop style sheets, so looks go on each element.
-	err := ast.Walk(document, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
-		if !entering {
-			return ast.WalkContinue, nil
+	document := markdownParser().Parse(raw)
+	err := walk(document, func(node ast.Node) error {
+		setLook(node)
+		if image, ok := node.(*ast.Image); ok {
+			return setSource(image, raw, src)
 		}
-		switch node := node.(type) {
-		case *ast.Image:
-			src, err := image(string(node.Destination))
-			if err != nil {
-				return ast.WalkStop, err
-			}
-			node.Destination = []byte(src)
-			node.SetAttributeString("style", []byte("max-width:100%"))
-		case *tableast.Table:
-			node.SetAttributeString("border", []byte("1"))
-			node.SetAttributeString("cellspacing", []byte("0"))
-			node.SetAttributeString("style", []byte("border-collapse:collapse;margin:8px 0"))
-		case *tableast.TableCell:
-			if node.Alignment == tableast.AlignNone && node.Parent().Kind() == tableast.KindTableHeader {
-				node.Alignment = tableast.AlignLeft // A heading would be centred over a column that is not.
-			}
-			node.SetAttributeString("style", []byte("border:1px solid #ababab;padding:4px 8px"))
-		case *ast.Blockquote:
-			node.SetAttributeString("style", []byte("margin-left:0;padding-left:12px;border-left:3px solid #c8c8c8"))
-		}
-		return ast.WalkContinue, nil
+		return nil
 	})
 	if err != nil {
 		return "", err
 	}
 	var out strings.Builder
-	err = markdown().Renderer().Render(&out, raw, document)
+	err = markdownRenderer().Render(&out, raw, document)
 	return out.String(), err
 }
 
-// matchesOutsideCode is FindAllStringSubmatchIndex, less the matches that start in a code span or fence.
-func matchesOutsideCode(pattern *regexp.Regexp, source string) [][]int {
-	matches := pattern.FindAllStringSubmatchIndex(source, -1)
-	if len(matches) == 0 {
-		return nil
-	}
-	inCode := make([]bool, len(source))
-	mark := func(s text.Segment) {
-		for i := s.Start; i < s.Stop; i++ {
-			inCode[i] = true
+// setLook styles each element by itself, because Outlook and Gmail drop style sheets.
+func setLook(node ast.Node) {
+	set := func(name, value string) { node.SetAttribute(name, text.NewMultiLineValue(value, text.IdentityDecoder)) }
+	switch node := node.(type) {
+	case *ast.Image:
+		set("style", "max-width:100%")
+	case *tableast.Table:
+		set("border", "1")
+		set("cellspacing", "0")
+		set("style", "border-collapse:collapse;margin:8px 0")
+	case *tableast.TableCell:
+		if node.Alignment == tableast.AlignNone && node.Parent().Kind() == tableast.KindTableHeader {
+			node.Alignment = tableast.AlignLeft // A heading would be centred over a column that is not.
 		}
+		set("style", "border:1px solid #ababab;padding:4px 8px")
+	case *ast.Blockquote:
+		set("style", "margin-left:0;padding-left:12px;border-left:3px solid #c8c8c8")
 	}
-	document := markdown().Parser().Parse(text.NewReader([]byte(source)))
-	_ = ast.Walk(document, func(node ast.Node, _ bool) (ast.WalkStatus, error) { // The visitor never fails.
-		switch node := node.(type) {
-		case *ast.FencedCodeBlock:
-			for i := range node.Lines().Len() {
-				mark(node.Lines().At(i))
-			}
-		case *ast.Text:
-			if node.Parent().Kind() == ast.KindCodeSpan {
-				mark(node.Segment)
-			}
+}
+
+// setSource asks for an image by its source as it was written, since the backslashes of a path are no escapes.
+func setSource(image *ast.Image, raw []byte, src imageSource) error {
+	written := image.Destination.Str(raw)
+	shown, err := src(written)
+	if err == nil && shown != written {
+		image.Destination = text.NewSingleLineValue(shown, text.IdentityDecoder)
+	}
+	return err
+}
+
+func walk(document ast.Node, visit func(ast.Node) error) error {
+	return ast.Walk(document, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+		if !entering {
+			return ast.WalkContinue, nil
 		}
-		return ast.WalkContinue, nil
+		return ast.WalkContinue, visit(node)
 	})
-	return slices.DeleteFunc(matches, func(match []int) bool { return inCode[match[0]] })
 }
 
 func replaceOutsideCode(pattern *regexp.Regexp, source, template string) string {
@@ -122,4 +134,38 @@ func replaceOutsideCode(pattern *regexp.Regexp, source, template string) string 
 		done = match[1]
 	}
 	return string(out) + source[done:]
+}
+
+// matchesOutsideCode is FindAllStringSubmatchIndex, less the matches that start in a code span or fence.
+func matchesOutsideCode(pattern *regexp.Regexp, source string) [][]int {
+	matches := pattern.FindAllStringSubmatchIndex(source, -1)
+	if len(matches) == 0 {
+		return nil
+	}
+	inCode := codeMask(source)
+	return slices.DeleteFunc(matches, func(match []int) bool { return inCode[match[0]] })
+}
+
+// codeMask says of each byte whether it is in a code span or fence.
+func codeMask(source string) []bool {
+	inCode := make([]bool, len(source))
+	mark := func(start, stop int) {
+		for i := start; i < stop; i++ {
+			inCode[i] = true
+		}
+	}
+	_ = walk(markdownParser().Parse([]byte(source)), func(node ast.Node) error { // The visitor never fails.
+		if span, ok := node.(*ast.CodeSpan); ok {
+			for _, piece := range span.Value.Indices() {
+				mark(piece.Start, piece.Stop)
+			}
+		}
+		if block, ok := node.(*ast.CodeBlock); ok && block.CodeBlockKind == ast.CodeBlockKindFenced {
+			for _, line := range block.Value.Segments() {
+				mark(line.Start, line.Stop)
+			}
+		}
+		return nil
+	})
+	return inCode
 }

@@ -2,13 +2,11 @@ package compose
 
 import (
 	"bytes"
-	"regexp"
-	"sync"
 	"unicode"
 
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/parser"
-	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/parser"
+	"github.com/yuin/goldmark/v2/text"
 )
 
 // literalParser keeps as text what people write in mail and Markdown would eat: the stars
@@ -17,26 +15,37 @@ type literalParser struct{}
 
 // windowsPath starts at a path's first backslash, and has the server of a network path as its group.
 // A path whose backslashes are all doubled was escaped on purpose, and does not match.
-var windowsPath = sync.OnceValue(func() *regexp.Regexp {
-	const notInName = `\\/:*?"<>|\]\n` + "`"
-	return regexp.MustCompile(`^(\\\\[\w.$-]+)?(?:\\[^` + notInName + `]+)*\\[^\s` + notInName + `]+`)
-})
+var windowsPath = lazyPattern(`^(\\\\[\w.$-]+)?(?:\\[^` + notInName + `]+)*\\[^\s` + notInName + `]+`)
 
-func (literalParser) Trigger() []byte { return []byte{'*', '\\'} }
+const notInName = `\\/:*?"<>|\]\n` + "`"
+
+// Trigger has the space because, unless a parser asks for that, goldmark reads short emphasis without calling any.
+func (literalParser) Trigger() []byte { return []byte{'*', '\\', ' '} }
 
 func (literalParser) Parse(_ ast.Node, block text.Reader, _ parser.Context) ast.Node {
-	line, segment := block.PeekLine()
-	before, length := block.PrecendingCharacter(), 0
-	if line[0] == '*' {
-		length = operatorLength(before, line)
-	} else if path := windowsPath().FindSubmatch(line); path != nil && (before == ':' || path[1] != nil) {
-		length = len(path[0])
+	line, _ := block.PeekLine()
+	var length int
+	switch line[0] {
+	case '*':
+		length = operatorLength(block.PrecedingCharacter(), line)
+	case '\\':
+		length = pathLength(block.PrecedingCharacter(), line)
 	}
 	if length == 0 {
 		return nil
 	}
 	block.Advance(length)
-	return ast.NewRawTextSegment(segment.WithStop(segment.Start + length))
+	// It is a copy, because goldmark joins neighbouring pieces of the source and decodes them alike.
+	return ast.NewText(text.NewSingleLineValue(string(line[:length]), text.IdentityDecoder))
+}
+
+// pathLength measures the path that line starts with, if it follows a drive or names a server.
+func pathLength(before rune, line []byte) int {
+	match := windowsPath().FindSubmatch(line)
+	if match == nil || before != ':' && match[1] == nil {
+		return 0
+	}
+	return len(match[0])
 }
 
 // operatorLength measures the stars that line starts with, if they are a multiplication or a power.

@@ -4,20 +4,21 @@ import (
 	"bufio"
 	"bytes"
 	"context"
-	"encoding/base64"
 	"errors"
 	"io"
 	"mime"
-	netmail "net/mail"
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/emersion/go-message"
 
 	"github.com/m365mail/m365mail/internal/mail"
-	"github.com/m365mail/m365mail/internal/version"
 )
+
+// maxWireLine is in bytes (RFC 5322, section 2.1.1).
+const maxWireLine = 998
 
 // entity is a MIME part: a container with children, or a leaf with content.
 type entity struct {
@@ -72,82 +73,6 @@ func (e entity) write(w *message.Writer) error {
 		}
 	}
 	return w.Close()
-}
-
-func headerFields(d mail.Draft, date time.Time) (mail.Header, error) {
-	var fields mail.Header
-	var problem error
-	add := func(name, value string, encode ...func(string) string) {
-		if problem == nil {
-			problem = checkHeaderValue(name, value)
-		}
-		for _, f := range encode {
-			value = f(value)
-		}
-		if value != "" {
-			fields = append(fields, mail.Field{Name: name, Value: value})
-		}
-	}
-	addAddresses := func(name string, list ...mail.Address) {
-		var raw string
-		for _, a := range list {
-			raw += a.Name + a.Email
-		}
-		add(name, raw, func(string) string { return addressList(list) })
-	}
-
-	addAddresses("From", d.From)
-	addAddresses("To", d.To...)
-	addAddresses("Cc", d.Cc...)
-	addAddresses("Bcc", d.Bcc...)
-	add("Subject", d.Subject, encodeWords)
-	add("Date", date.Format(time.RFC1123Z))
-	if d.MessageID == "" {
-		d.MessageID = NewMessageID(d.From)
-	}
-	add("Message-ID", d.MessageID)
-	add("In-Reply-To", d.InReplyTo)
-	add("References", strings.Join(d.References, " "))
-	add("Importance", string(d.Importance))
-	add("X-Priority", map[mail.Importance]string{mail.ImportanceHigh: "1", mail.ImportanceLow: "5"}[d.Importance])
-	add("User-Agent", version.UserAgent())
-	if d.Marker != (mail.Marker{}) {
-		add(mail.MarkerHeader, d.Marker.Key+"."+d.Marker.Fingerprint)
-	}
-	for _, f := range d.Header {
-		add(f.Name, f.Value, encodeWords)
-	}
-	add("MIME-Version", "1.0")
-	return fields, problem
-}
-
-func addressList(list []mail.Address) string {
-	written := make([]string, len(list))
-	for i, a := range list {
-		if email, ok := wireAddress(a.Email); ok {
-			a.Email = email
-		}
-		written[i] = (&netmail.Address{Name: a.Name, Address: a.Email}).String()
-		if a.Name == "" {
-			written[i] = strings.Trim(written[i], "<>")
-		} else if strings.Contains(a.Name, "=?") {
-			written[i] = encodeWords(a.Name) + " " + (&netmail.Address{Address: a.Email}).String()
-		}
-	}
-	return strings.Join(written, ", ")
-}
-
-// encodeWords follows RFC 2047, also for ASCII that a reader would otherwise take for an encoded word.
-func encodeWords(value string) string {
-	encoded := mime.BEncoding.Encode("utf-8", value)
-	if encoded != value || !strings.Contains(value, "=?") {
-		return encoded
-	}
-	var words []string
-	for chunk := range slices.Chunk([]byte(value), 45) {
-		words = append(words, "=?utf-8?b?"+base64.StdEncoding.EncodeToString(chunk)+"?=")
-	}
-	return strings.Join(words, " ")
 }
 
 // structure nests as Outlook does: mixed(related(alternative(text, html), images), files).
@@ -242,10 +167,10 @@ func messageEncoding(ctx context.Context, f mail.File) (string, error) {
 	lines := bufio.NewScanner(content)
 	for lines.Scan() {
 		line := lines.Bytes()
-		if len(line) >= 998 || bytes.ContainsAny(line, "\x00\r") {
+		if len(line) >= maxWireLine || bytes.ContainsAny(line, "\x00\r") {
 			return "base64", nil
 		}
-		if slices.ContainsFunc(line, func(b byte) bool { return b > 127 }) {
+		if slices.ContainsFunc(line, func(b byte) bool { return b > unicode.MaxASCII }) {
 			encoding = "8bit"
 		}
 	}

@@ -12,6 +12,9 @@ import (
 // textDivider is what Outlook puts above the original in plain text.
 const textDivider = "________________________________"
 
+// quoteStart is where Outlook's quote begins in HTML.
+const quoteStart = `<div id="appendonsend"></div>`
+
 // quote gives parent under Outlook's divider and attribution, which mail programs know how to fold away.
 func quote(parent mail.Message, zone *time.Location) mail.Body {
 	original := mail.Body{Text: strings.TrimSpace(cleanText(parent.Body.Text))}
@@ -29,7 +32,7 @@ func quote(parent mail.Message, zone *time.Location) mail.Body {
 	}
 	return mail.Body{
 		Text: strings.TrimSpace(textDivider + "\n" + strings.Join(lines, "\n") + "\n\n" + original.Text),
-		HTML: `<div id="appendonsend"></div>` + "\n" + `<hr style="display:inline-block;width:98%" tabindex="-1">` + "\n" +
+		HTML: quoteStart + "\n" + `<hr style="display:inline-block;width:98%" tabindex="-1">` + "\n" +
 			`<div id="divRplyFwdMsg" dir="ltr"><font face="Calibri, sans-serif" style="font-size:11pt" color="#000000">` +
 			strings.Join(marked, "<br>\n") + "</font><div>&nbsp;</div></div>\n<div>" + original.HTML + "</div>",
 	}

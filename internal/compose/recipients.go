@@ -94,10 +94,3 @@ func orNil(list []mail.Address) []mail.Address {
 	}
 	return list
 }
-
-func valueOf[T any](p *T) (value T) {
-	if p != nil {
-		value = *p
-	}
-	return value
-}

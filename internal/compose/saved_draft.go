@@ -1,9 +1,9 @@
 package compose
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
-	"sync"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
@@ -23,52 +23,62 @@ var (
 const attributionLines = `(?:\**\pL[\pL ]{0,20}[:：].*(?:\n+|$)){3}`
 
 var (
-	textQuoteStart = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)^(?:(?:_{20,}|-{4,} ?\pL[\pL ]+-{4,}) *\n+` + attributionLines + `)`)
-	})
+	textQuoteStart = lazyPattern(`(?m)^(?:_{20,}|-{4,} ?\pL[\pL ]+-{4,}) *\n+` + attributionLines)
 	// markedQuote is a dated attribution with nothing but lines that start with > below it.
-	markedQuote      = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^.*\d.*[:：] *(?:\n+>.*)+\s*\z`) })
-	attributionStart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\s_*-]*` + attributionLines) })
+	markedQuote      = lazyPattern(`(?m)^.*\d.*[:：] *(?:\n+>.*)+\s*\z`)
+	attributionStart = lazyPattern(`^[\s_*-]*` + attributionLines)
 )
 
 // keptParts finds the signature and the quote of a saved draft.
 func keptParts(draft mail.Message) (layout, error) {
 	// Only a reply or forward is searched for a quote by its looks, since new mail may have a rule and labels too.
-	follows := draft.InReplyTo != "" || len(draft.References) > 0 || BareSubject(draft.Subject) != oneLine(draft.Subject)
+	hasParent := draft.InReplyTo != "" || len(draft.References) > 0 || BareSubject(draft.Subject) != oneLine(draft.Subject)
 	text := cleanText(draft.Body.Text)
-	var kept layout
-
-	if draft.Body.HTML != "" {
-		p, err := parsePage(cleanText(draft.Body.HTML))
-		if err != nil {
-			return layout{}, err
+	if draft.Body.HTML == "" {
+		if !hasParent {
+			return layout{}, nil
 		}
-		divider := findDivider(p.body, follows)
-		kept.signature = signatureAbove(p.body, divider)
-		if divider != nil {
-			cutBefore(p.body, divider)
-			kept.quote = fromHTML(innerHTML(p.body))
-			kept.quote.Text = textDivider + "\n" + strings.TrimLeft(kept.quote.Text, "_-* \n")
-		}
-		if kept.rich = kept.signature.HTML+kept.quote.HTML != ""; kept.rich {
-			kept.styles = p.styles()
-		}
-		// Exchange gives a plain draft as HTML too, with the text's own divider in it.
-		if text == "" {
-			text = render.Plain(draft.Body.HTML)
-		}
+		return layout{quote: cmp.Or(quoteFrom(textQuoteStart(), text), quoteFrom(markedQuote(), text))}, nil
 	}
-	if kept.quote.HTML == "" && follows {
-		at := textQuoteStart().FindStringIndex(text)
-		if at == nil && draft.Body.HTML == "" {
-			at = markedQuote().FindStringIndex(text)
-		}
-		if at != nil {
-			quoted := strings.TrimSpace(text[at[0]:])
-			kept.quote = mail.Body{Text: quoted, HTML: `<div id="appendonsend"></div>` + textToHTML(quoted)}
-		}
+
+	kept, err := keptHTML(cleanText(draft.Body.HTML), hasParent)
+	if err != nil || kept.quote.HTML != "" || !hasParent {
+		return kept, err
+	}
+	// Exchange gives a plain draft as HTML too, with the text's own divider in it.
+	if text == "" {
+		text = render.Plain(draft.Body.HTML)
+	}
+	kept.quote = quoteFrom(textQuoteStart(), text)
+	return kept, nil
+}
+
+func keptHTML(source string, byLooks bool) (layout, error) {
+	p, err := parsePage(source)
+	if err != nil {
+		return layout{}, err
+	}
+	divider := findDivider(p.body, byLooks)
+	kept := layout{signature: signatureAbove(p.body, divider)}
+	if divider != nil {
+		cutBefore(p.body, divider)
+		kept.quote = fromHTML(innerHTML(p.body))
+		kept.quote.Text = textDivider + "\n" + strings.TrimLeft(kept.quote.Text, "_-* \n")
+	}
+	if kept.signature.HTML != "" || kept.quote.HTML != "" {
+		kept.rich, kept.styles = true, p.styles()
 	}
 	return kept, nil
+}
+
+// quoteFrom gives plain text from where start matches, as a quote. It is empty if there is no match.
+func quoteFrom(start *regexp.Regexp, text string) mail.Body {
+	at := start.FindStringIndex(text)
+	if at == nil {
+		return mail.Body{}
+	}
+	quoted := strings.TrimSpace(text[at[0]:])
+	return mail.Body{Text: quoted, HTML: quoteStart + textToHTML(quoted)}
 }
 
 // findDivider gives the element that starts the quote, or nil. Those of earlier replies come later.
@@ -120,9 +130,8 @@ func isBlank(n *html.Node) bool {
 
 // signatureAbove gives the signature that comes before divider, which may be nil.
 func signatureAbove(body, divider *html.Node) mail.Body {
-	isSignature := func(n *html.Node) bool { return isNamed(n, signatureNames...) }
-	n := find(body, func(n *html.Node) bool { return n == divider || isSignature(n) })
-	if n == nil || n == divider || find(n, func(inner *html.Node) bool { return inner == divider }) != nil {
+	n := find(body, func(n *html.Node) bool { return n == divider || isNamed(n, signatureNames...) })
+	if n == nil || contains(n, divider) {
 		return mail.Body{}
 	}
 	if !isNamed(n, "_mailautosig") {
@@ -134,7 +143,7 @@ func signatureAbove(body, divider *html.Node) mail.Body {
 		n = n.Parent
 	}
 	var paragraphs strings.Builder
-	for ; n != nil && n != divider && find(n, func(inner *html.Node) bool { return inner == divider }) == nil; n = n.NextSibling {
+	for ; n != nil && !contains(n, divider); n = n.NextSibling {
 		if markup := outerHTML(n); strings.Contains(markup, "_MailAutoSig") {
 			paragraphs.WriteString(markup)
 		}
@@ -144,28 +153,41 @@ func signatureAbove(body, divider *html.Node) mail.Body {
 
 // withoutEcho cuts off the quote where a body repeats it, as one does that was read from a draft and changed.
 func withoutEcho(source, format string, quote mail.Body) string {
-	repeats := func(tail string) bool {
-		ours, theirs := letterLines(quote.Text), letterLines(tail)
-		return len(ours) > 0 && strings.Join(ours, "") == strings.Join(theirs, "")
-	}
-	if format != formatHTML {
-		if at := textQuoteStart().FindStringIndex(source); at != nil && repeats(source[at[0]:]) {
-			return source[:at[0]]
-		}
+	if quote.Text == "" {
 		return source
 	}
-	above, err := parsePage(source)
-	if err != nil {
-		return source
+	split := splitText
+	if format == formatHTML {
+		split = splitHTML
 	}
-	divider := findDivider(above.body, true)
-	if divider == nil {
-		return source
-	}
-	whole := render.Plain(innerHTML(above.body))
-	cutFrom(above.body, divider)
-	if rest := innerHTML(above.body); repeats(strings.TrimPrefix(strings.TrimSpace(whole), strings.TrimSpace(render.Plain(rest)))) {
-		return above.styles() + rest
+	above, below := split(source)
+	if below != "" && strings.Join(letterLines(below), "") == strings.Join(letterLines(quote.Text), "") {
+		return above
 	}
 	return source
+}
+
+// splitText gives what is above a quote, and the quote, which is empty if there is none.
+func splitText(source string) (above, quoted string) {
+	at := textQuoteStart().FindStringIndex(source)
+	if at == nil {
+		return source, ""
+	}
+	return source[:at[0]], source[at[0]:]
+}
+
+// splitHTML is splitText for HTML. It gives the quote as plain text.
+func splitHTML(source string) (above, quoted string) {
+	p, err := parsePage(source)
+	if err != nil {
+		return source, ""
+	}
+	divider := findDivider(p.body, true)
+	if divider == nil {
+		return source, ""
+	}
+	whole := strings.TrimSpace(render.Plain(innerHTML(p.body)))
+	cutFrom(p.body, divider)
+	above = innerHTML(p.body)
+	return p.styles() + above, strings.TrimPrefix(whole, strings.TrimSpace(render.Plain(above)))
 }

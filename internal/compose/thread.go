@@ -20,7 +20,9 @@ func MessageID(value string) (string, error) {
 	if !strings.HasPrefix(id, "<") {
 		id = "<" + id + ">"
 	}
-	if at := strings.LastIndexByte(id, '@'); !isReference(id) || at < 2 || at > len(id)-3 {
+	at := strings.LastIndexByte(id, '@')
+	hasBothSides := at > len("<") && at < len(id)-len("@>")
+	if !isReference(id) || !hasBothSides {
 		return "", invalid("%.100q is not a Message-ID", value).
 			WithHint("Write it as <unique@example.com>, in ASCII, with no spaces and at most %d characters.", maxLine)
 	}
@@ -62,7 +64,12 @@ func (r Request) thread() (inReplyTo string, references []string, err error) {
 			inReplyTo = p.MessageID
 		}
 	}
+	return inReplyTo, endChain(chain, inReplyTo), nil
+}
 
+// endChain gives the valid ids of chain once each, and then inReplyTo. A long chain keeps its first id and its latest.
+func endChain(chain []string, inReplyTo string) []string {
+	var references []string
 	seen := map[string]bool{inReplyTo: true}
 	for _, id := range chain {
 		if isReference(id) && !seen[id] {
@@ -76,5 +83,5 @@ func (r Request) thread() (inReplyTo string, references []string, err error) {
 	if extra := len(references) - maxReferences; extra > 0 {
 		references = slices.Delete(references, 1, 1+extra)
 	}
-	return inReplyTo, references, nil
+	return references
 }

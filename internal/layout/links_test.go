@@ -11,10 +11,9 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
-	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/extension"
+	"github.com/yuin/goldmark/v2/parser"
 )
 
 // notInAnchors is what GitHub drops from a heading to make its anchor.
@@ -23,18 +22,18 @@ var notInAnchors = regexp.MustCompile(`[^\pL\pN_ -]`)
 // readPage gives a Markdown file's links, and the anchors of its headings.
 func readPage(files fs.FS, name string) (links, anchors []string) {
 	source, _ := fs.ReadFile(files, name) // What is not a page has no anchors.
-	page := goldmark.New(goldmark.WithExtensions(extension.Table)).Parser().Parse(text.NewReader(source))
+	page := parser.New(parser.WithExtensions(extension.NewTableParser())).Parse(source)
 	_ = ast.Walk(page, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
 		if !entering {
 			return ast.WalkContinue, nil
 		}
 		switch node := node.(type) {
 		case *ast.Link:
-			links = append(links, string(node.Destination))
+			links = append(links, node.Destination.Value(source))
 		case *ast.Image:
-			links = append(links, string(node.Destination))
+			links = append(links, node.Destination.Value(source))
 		case *ast.Heading:
-			title := notInAnchors.ReplaceAllString(strings.ToLower(string(node.Lines().Value(source))), "")
+			title := notInAnchors.ReplaceAllString(strings.ToLower(node.Source()[0].Str(source)), "")
 			anchors = append(anchors, strings.ReplaceAll(title, " ", "-"))
 		}
 		return ast.WalkContinue, nil

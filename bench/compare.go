@@ -19,7 +19,12 @@ type cost struct {
 }
 
 func (c cost) plus(more cost) cost {
-	return cost{c.tokensIn + more.tokensIn, c.tokensOut + more.tokensOut, c.calls + more.calls, c.requests + more.requests, c.took + more.took}
+	c.tokensIn += more.tokensIn
+	c.tokensOut += more.tokensOut
+	c.calls += more.calls
+	c.requests += more.requests
+	c.took += more.took
+	return c
 }
 
 // outcome is how a task went.
@@ -125,7 +130,8 @@ func typical(rounds []round) round {
 }
 
 func (b *bench) reportTasks(peer server, ours, theirs round) {
-	b.table(fmt.Sprintf("m365mail / %s, on %s", peer.Name, peer.on().title), "Task", "Tokens in", "Tokens out", "Calls", "Requests", "Time, ms", "Result")
+	b.table(fmt.Sprintf("m365mail / %s, on %s", peer.Name, peer.on().title),
+		"Task", "Tokens in", "Tokens out", "Calls", "Requests", "Time, ms", "Result")
 	line := func(title string, ours, theirs cost, verdict string) {
 		pair := func(a, b int) string { return number(a) + " / " + number(b) }
 		b.row(title, pair(ours.tokensIn, theirs.tokensIn), pair(ours.tokensOut, theirs.tokensOut), pair(ours.calls, theirs.calls),
@@ -141,9 +147,10 @@ func (b *bench) reportTasks(peer server, ours, theirs round) {
 		}
 	}
 	line("Start and the tasks that both did", ourTotal, theirTotal, "")
-	fmt.Fprintf(b.out, "\nm365mail took %.2f times the tokens and %.2f times the time, or %.2f without the start. Peak memory: %.0f / %.0f MiB.\n",
+	fmt.Fprintf(b.out, "\nm365mail took %.2f times the tokens and %.2f times the time, or %.2f without the start. ",
 		ratio(ourTotal.tokensIn+ourTotal.tokensOut, theirTotal.tokensIn+theirTotal.tokensOut), ratio(ourTotal.took, theirTotal.took),
-		ratio(ourTotal.took-ours.start.took, theirTotal.took-theirs.start.took), ours.peak, theirs.peak)
+		ratio(ourTotal.took-ours.start.took, theirTotal.took-theirs.start.took))
+	fmt.Fprintf(b.out, "Peak memory: %.0f / %.0f MiB.\n", ours.peak, theirs.peak)
 }
 
 func (o outcome) verdict(excuse string) string {

@@ -59,7 +59,8 @@ func (d *dovecotMailbox) messages(t testing.TB) (listed []sim.Listed) {
 		check(t, err)
 		for _, m := range fetched {
 			listed = append(listed, sim.Listed{
-				Role: string(role), Subject: m.Envelope.Subject, MessageID: "<" + m.Envelope.MessageID + ">", Read: slices.Contains(m.Flags, imap.FlagSeen),
+				Role: string(role), Subject: m.Envelope.Subject, MessageID: "<" + m.Envelope.MessageID + ">",
+				Read: slices.Contains(m.Flags, imap.FlagSeen),
 			})
 		}
 	}

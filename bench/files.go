@@ -22,7 +22,8 @@ func (b *bench) moveFiles(t testing.TB, graphSize, otherSize int) {
 			o := b.open(t, on, options)
 
 			sender := o.start(b.ours)
-			receipt := sender.call("send_message", `{"to":["pat@fabrikam.example"],"subject":"Scans","body":"Attached.","attachments":[%q]}`, o.addFile("scans.zip", content))
+			path := o.addFile("scans.zip", content)
+			receipt := sender.call("send_message", `{"to":["pat@fabrikam.example"],"subject":"Scans","body":"Attached.","attachments":[%q]}`, path)
 			if left := o.departures(); len(left) != 1 || !left[0].carries(content) {
 				t.Fatalf("the file did not leave once and whole: %s", receipt.answer)
 			}

@@ -15,7 +15,8 @@ type footprint struct {
 func (b *bench) measureGrowth(t testing.TB) {
 	quick := *b
 	quick.latency, quick.imapLatency = 0, 0
-	b.table(fmt.Sprintf("After %s calls / after %s", number(b.calls), number(b.calls/5)), "Backend", "Memory, MiB", "Live heap, MiB", "Goroutines", "Open files")
+	b.table(fmt.Sprintf("After %s calls / after %s", number(b.calls), number(b.calls/5)),
+		"Backend", "Memory, MiB", "Live heap, MiB", "Goroutines", "Open files")
 	for _, on := range backends {
 		many, few := quick.footprintAfter(t, on, b.calls), quick.footprintAfter(t, on, b.calls/5)
 		b.row(on.title, fmt.Sprintf("%.1f / %.1f", many.memory, few.memory), fmt.Sprint(many.heap, " / ", few.heap),

@@ -41,7 +41,8 @@ func (b *bench) measureScale(t testing.TB) { b.compareSizes(t, 10_000, 100_000) 
 
 // compareSizes runs the same errands on two sizes of inbox, in turns.
 func (b *bench) compareSizes(t testing.TB, small, large int) {
-	b.table(fmt.Sprintf("An inbox of %s / of %s", number(large), number(small)), "Backend", "First list, ms", "Next list, ms", "Read, ms", "Send, ms", "Peak memory, MiB")
+	b.table(fmt.Sprintf("An inbox of %s / of %s", number(large), number(small)),
+		"Backend", "First list, ms", "Next list, ms", "Read, ms", "Send, ms", "Peak memory, MiB")
 	for _, on := range backends {
 		within(t, func(t testing.TB) {
 			var offices [2]*office

@@ -59,7 +59,8 @@ func tasks() []task {
 		key: "reply", title: "Reply to all", sends: 1,
 		done: sent(func(d departure) bool {
 			others := slices.DeleteFunc(slices.Clone(d.recipients), func(address string) bool { return strings.HasPrefix(address, "sam@") })
-			return d.InReplyTo != "" && len(others) == 2 && slices.Contains(others, "pat@fabrikam.example") && strings.Contains(d.BodyText(), "dock 3")
+			toAll := len(others) == 2 && slices.Contains(others, "pat@fabrikam.example")
+			return d.InReplyTo != "" && toAll && strings.Contains(d.BodyText(), "dock 3")
 		}),
 	}, {
 		key: "attach", title: "Send a 10 MB file", sends: 1,

@@ -24,7 +24,8 @@ func (b *bench) budgets(t testing.TB) []budget {
 	if s.first("body", heavy) != strings.Join(heavyText(), " ") || len(s.first("link", heavy)) < 200 {
 		t.Fatalf("the text or the link is missing: %s", heavy.answer)
 	}
-	filing := s.call("move_messages", `{"search":%q,"folder":"archive"}`, s.first("search", s.call("search_messages", `{"subject":%q}`, noticeSubject)))
+	handle := s.first("search", s.call("search_messages", `{"subject":%q}`, noticeSubject))
+	filing := s.call("move_messages", `{"search":%q,"folder":"archive"}`, handle)
 	if filed := archivedNotices(s.office.messages()); filed != notices {
 		t.Fatalf("%d mails were filed: %s", filed, filing.answer)
 	}

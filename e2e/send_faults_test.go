@@ -215,3 +215,18 @@ func TestASendThatHangsDoesNotHoldUpTheMailbox(t *testing.T) {
 		w.check(<-listed)
 	})
 }
+
+func TestAnOriginalThatIsFiledDuringTheSendIsStillMarked(t *testing.T) {
+	onEachBackend(t, emptyMailbox, func(t *testing.T, w *world) {
+		answer := args{"reply": w.deliver(incoming{Subject: "Terms"}), "body": "Agreed."}
+		w.meanwhile(mailstore.OnSend, "", func() {
+			if _, err := w.own().Move(w.stored(w.account, "Terms").Number, w.own().WithRole(mailstore.Archive)); err != nil {
+				t.Error(err)
+			}
+		})
+		w.serve().call("send_message", answer).want("status", "sent", "warnings", nil)
+		if !w.in("archive")[0].Answered {
+			t.Error("the original is not marked as answered")
+		}
+	})
+}

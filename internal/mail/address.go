@@ -1,6 +1,9 @@
 package mail
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Address is a person or list. Email is empty where the sender's header held no usable address.
 type Address struct {
@@ -49,8 +52,7 @@ type Recipients struct {
 
 // All lists To, then Cc, then Bcc.
 func (r Recipients) All() []Address {
-	all := make([]Address, 0, len(r.To)+len(r.Cc)+len(r.Bcc))
-	return append(append(append(all, r.To...), r.Cc...), r.Bcc...)
+	return slices.Concat(r.To, r.Cc, r.Bcc)
 }
 
 // Identity is who a mailbox belongs to, as its server knows it.

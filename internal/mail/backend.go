@@ -79,21 +79,6 @@ type Traits struct {
 	SeesNewFolders bool
 }
 
-// Result is the outcome for one item of a batch.
-type Result[T any] struct {
-	Value T
-	Err   error
-}
-
-// Failed gives n results that all carry err.
-func Failed[T any](n int, err error) []Result[T] {
-	results := make([]Result[T], n)
-	for i := range results {
-		results[i].Err = err
-	}
-	return results
-}
-
 // Change sets the marks on one message. What is nil or empty stays as it is.
 type Change struct {
 	Ref           Ref

@@ -34,7 +34,8 @@ func TestTerms(t *testing.T) {
 }
 
 func TestMessageIDs(t *testing.T) {
-	if got := MessageIDs("<a@x>,\r\n <b@\r\n x> (a comment) <> <<c@x> <unclosed"); !slices.Equal(got, []string{"<a@x>", "<b@x>", "<c@x>"}) {
+	got := MessageIDs("<a@x>,\r\n <b@\r\n x> (a comment) <> <<c@x> <unclosed")
+	if !slices.Equal(got, []string{"<a@x>", "<b@x>", "<c@x>"}) {
 		t.Errorf("got %q", got)
 	}
 }

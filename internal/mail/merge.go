@@ -44,7 +44,8 @@ type streamHead struct {
 func (h *streamHead) advance(yield func(Message, error) bool) bool {
 	for {
 		var err error
-		if h.message, err, h.live = h.next(); !h.live || err == nil {
+		h.message, err, h.live = h.next()
+		if !h.live || err == nil {
 			return true
 		}
 		if !yield(Message{}, err) || CodeOf(err) != Incomplete {

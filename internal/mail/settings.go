@@ -5,28 +5,6 @@ import (
 	"time"
 )
 
-// ChangeFeed is a Backend that can tell what has arrived in a folder.
-type ChangeFeed interface {
-	// Changes gives the messages that appeared in folder since state, at DetailEnvelope, and the state to
-	// ask with next. It may also give older messages that merely changed, and may give one twice. An empty
-	// state starts a feed that need not cover mail received before since; its first answer may list
-	// what is there. If nothing has appeared, it may wait up to wait for something to. A state that the
-	// server no longer knows is [Conflict].
-	Changes(ctx context.Context, folder Folder, state string, since time.Time, wait time.Duration) ([]Message, string, error)
-}
-
-// Directory is a Backend that can look people up in the organisation and the owner's contacts.
-type Directory interface {
-	// FindPeople gives the matches for part of a name or address, best first. None is not an error.
-	FindPeople(ctx context.Context, name string) ([]Person, error)
-}
-
-// Person is a directory entry or a contact.
-type Person struct {
-	Address
-	Title, Department string
-}
-
 // Settings is a Backend that exposes the mailbox's settings.
 type Settings interface {
 	ReadSettings(ctx context.Context) (MailboxSettings, error)

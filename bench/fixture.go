@@ -21,7 +21,10 @@ var (
 		{Name: "Dana Whitfield", Address: "dana@tailspin.example"}, {Name: "Luis Ortega", Address: "luis@wingtip.example"},
 		{Name: "Morgan Hale", Address: "morgan@hale-accounting.example"},
 	}
-	topics = []string{"Delivery dates for order %d", "Budget for project %d", "Inspection of batch %d", "Renewal of contract %d", "Packing list for shipment %d"}
+	topics = []string{
+		"Delivery dates for order %d", "Budget for project %d", "Inspection of batch %d",
+		"Renewal of contract %d", "Packing list for shipment %d",
+	}
 	// sentences are about 70 characters long.
 	sentences = []string{
 		"Could you check the revised figures and tell me by Thursday if they work?",
@@ -65,7 +68,9 @@ func (o *office) addMail() {
 			Text: "The backup finished without errors. No action is needed.\r\n",
 		})
 	}
-	deliver(now.Add(-time.Hour), mailstore.Content{From: mailstore.Address{Name: "Proseware", Address: "hello@proseware.example"}, Subject: heavySubject, HTML: heavyHTML()})
+	deliver(now.Add(-time.Hour), mailstore.Content{
+		From: mailstore.Address{Name: "Proseware", Address: "hello@proseware.example"}, Subject: heavySubject, HTML: heavyHTML(),
+	})
 	_, domain, _ := strings.Cut(box.Address, "@")
 	for i := range newMails {
 		from := outsiders[i/3%len(outsiders)]
@@ -87,7 +92,8 @@ func outlookReply(i, quoted int, from, to mailstore.Address, at time.Time) mails
 		c.Subject, body = "RE: "+c.Subject, body+mailstore.Quote(&earlier, time.UTC)
 		c.InReplyTo = fmt.Sprintf("<%d.%d@earlier.example>", i, quoted)
 	}
-	c.HTML = `<html><head><style>p.MsoNormal{margin:0;font:11pt Aptos,sans-serif}</style></head><body lang="EN-GB">` + body + "</body></html>"
+	c.HTML = `<html><head><style>p.MsoNormal{margin:0;font:11pt Aptos,sans-serif}</style></head>` +
+		`<body lang="EN-GB">` + body + "</body></html>"
 	return c
 }
 
@@ -96,8 +102,10 @@ func heavyText() []string { return strings.Fields(paragraph(0, len(sentences)))[
 
 // heavyHTML is 100 kB of a marketing tool's tables and styles around heavyText.
 func heavyHTML() string {
-	const row = `<tr><td align="center" valign="top" style="padding:0 24px;mso-line-height-rule:exactly;font-family:Helvetica,Arial,sans-serif;color:#333333">` +
-		`<table role="presentation" border="0" cellpadding="0" cellspacing="0" width="100%%"><tr><td style="font-size:16px;line-height:24px">%s</td></tr></table></td></tr>` + "\n"
+	const row = `<tr><td align="center" valign="top" ` +
+		`style="padding:0 24px;mso-line-height-rule:exactly;font-family:Helvetica,Arial,sans-serif;color:#333333">` +
+		`<table role="presentation" border="0" cellpadding="0" cellspacing="0" width="100%%">` +
+		`<tr><td style="font-size:16px;line-height:24px">%s</td></tr></table></td></tr>` + "\n"
 	var page strings.Builder
 	page.WriteString("<html><head><style>\n")
 	for i := range 300 {

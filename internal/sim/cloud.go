@@ -8,7 +8,7 @@ import (
 	"github.com/m365mail/m365mail/internal/sim/graphfront"
 )
 
-func startCloud(s *Server) (err error) {
+func (s *Server) startCloud() (err error) {
 	if s.Sandbox.AuthorityURL, err = s.serveHTTPS(s.Entra); err != nil {
 		return err
 	}

@@ -19,7 +19,7 @@ const maxControlBody = 256 << 20
 // control is one control route. It gives what to answer in JSON, or nil.
 type control func(*http.Request) (any, error)
 
-func startControl(s *Server) (err error) {
+func (s *Server) startControl() (err error) {
 	mux := http.NewServeMux()
 	for pattern, handle := range s.controls() {
 		mux.Handle(pattern, handle)

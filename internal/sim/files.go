@@ -33,8 +33,8 @@ type Account struct {
 
 const configHeading = "# Written by `m365mail sandbox`, and written again each time that it starts.\n"
 
-// describe lays out the folder. Files that may be attached are apart from config and state, which may not.
-func describe(dir string) Sandbox {
+// layOut names what is in the folder. Files that may be attached are apart from config and state, which may not.
+func layOut(dir string) Sandbox {
 	return Sandbox{
 		Version: 1, CAFile: filepath.Join(dir, "ca.pem"), FilesDir: filepath.Join(dir, "files"), Accounts: map[string]Account{},
 		Env: map[string]string{
@@ -74,7 +74,8 @@ func (s *Server) addAccount(name string, account Account, settings string) (err 
 		err = os.WriteFile(file, []byte(b.Password+"\n"), 0o600)
 	}
 	s.Sandbox.Accounts[name] = account
-	s.tables = append(s.tables, fmt.Sprintf("\n[accounts.%s]\naddress = %s\n%s%s", name, toml(b.Address), settings, line(s.options.AccountConfig[name])))
+	table := fmt.Sprintf("\n[accounts.%s]\naddress = %s\n", name, toml(b.Address)) + settings + endLine(s.options.AccountConfig[name])
+	s.accountTables = append(s.accountTables, table)
 	return err
 }
 
@@ -84,7 +85,7 @@ func toml(value any) string {
 	return string(data)
 }
 
-func line(text string) string {
+func endLine(text string) string {
 	if text == "" {
 		return ""
 	}
@@ -92,8 +93,9 @@ func line(text string) string {
 }
 
 func (s *Server) writeFiles() error {
-	config := configHeading + fmt.Sprintf("default_account = \"cloud\"\nca_file = %s\ndownload_dir = %s\n", toml(s.Sandbox.CAFile), toml(s.Sandbox.FilesDir))
-	policy := line(s.options.Policy)
+	config := configHeading + fmt.Sprintf("default_account = \"cloud\"\nca_file = %s\ndownload_dir = %s\n", toml(s.Sandbox.CAFile),
+		toml(s.Sandbox.FilesDir))
+	policy := endLine(s.options.Policy)
 	if len(s.options.Toolsets) > 0 {
 		policy += "toolsets = " + toml(s.options.Toolsets) + "\n"
 	}
@@ -104,7 +106,7 @@ func (s *Server) writeFiles() error {
 	file := filepath.Join(s.options.Dir, "sandbox.json")
 	// sandbox.json comes last and whole, for scripts that wait for it.
 	return errors.Join(err,
-		os.WriteFile(s.configFile(), []byte(config+strings.Join(s.tables, "")), 0o600),
+		os.WriteFile(s.configFile(), []byte(config+strings.Join(s.accountTables, "")), 0o600),
 		os.WriteFile(file+".new", append(description, '\n'), 0o600),
 		os.Rename(file+".new", file))
 }

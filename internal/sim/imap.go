@@ -8,7 +8,7 @@ import (
 	"github.com/m365mail/m365mail/internal/sim/mailstore"
 )
 
-func startIMAP(s *Server) error {
+func (s *Server) startIMAP() error {
 	imapListener, err := s.listen()
 	if err != nil {
 		return err

@@ -10,10 +10,12 @@ import (
 	"github.com/m365mail/m365mail/internal/sim/mailstore"
 )
 
-func startOnPremises(s *Server) error {
+func (s *Server) startOnPremises() error {
 	config := s.ServerTLS()
 	config.NextProtos = []string{"h2", "http/1.1"} // IIS offers HTTP/2, and then refuses NTLM on it.
-	s.Exchange = ewsfront.New(s.Store, ewsfront.Options{Certificate: config.Certificates[0].Certificate[0], Basic: true, Bearer: s.exchangeBearer})
+	s.Exchange = ewsfront.New(s.Store, ewsfront.Options{
+		Certificate: config.Certificates[0].Certificate[0], Basic: true, Bearer: s.exchangeBearer,
+	})
 	slowly := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		time.Sleep(s.options.Latency)
 		s.Exchange.ServeHTTP(w, r)

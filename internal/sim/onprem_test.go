@@ -46,7 +46,8 @@ func TestHybridLeavesTheBackendOpen(t *testing.T) {
 		t.Fatal(err)
 	}
 	account, err := cfg.Account("onprem")
-	if err != nil || account.Backend != "auto" || account.GraphURL != s.Sandbox.Accounts["cloud"].URL || !strings.HasSuffix(account.EWSURL, ".asmx") {
+	if err != nil || account.Backend != "auto" || account.GraphURL != s.Sandbox.Accounts["cloud"].URL ||
+		!strings.HasSuffix(account.EWSURL, ".asmx") {
 		t.Errorf("%v: %+v", err, account)
 	}
 }

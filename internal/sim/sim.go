@@ -2,21 +2,17 @@
 // and SMTP fronts, with believable mailboxes and routes to control them. docs/sandbox.md is its manual.
 //
 // It shares no types and no parsing with the backends, so that it can judge them.
+// Start with [Start], and then with package mailstore; tests use package simtest.
 package sim
 
 import (
 	"cmp"
-	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
-	"log/slog"
 	"maps"
-	"net"
 	"net/http"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -63,23 +59,11 @@ type Server struct {
 
 	options   Options
 	authority *authority
-	tables    []string
-	closeOnce sync.Once
-	mu        sync.Mutex
-	closers   []func()
-}
-
-// SwitchNames lists every switch, in order.
-func SwitchNames() []string { return slices.Sorted(maps.Keys(DescribeSwitches())) }
-
-// CheckSwitches refuses a name that is no switch.
-func CheckSwitches(names ...string) error {
-	for _, name := range names {
-		if DescribeSwitches()[name] == "" {
-			return fmt.Errorf("there is no switch %q; the switches are %s", name, strings.Join(SwitchNames(), ", "))
-		}
-	}
-	return nil
+	// accountTables are the config's [accounts.NAME] tables, in order.
+	accountTables []string
+	closeOnce     sync.Once
+	mu            sync.Mutex
+	closers       []func()
 }
 
 // Start fills the mailboxes, starts the servers and writes the sandbox's files.
@@ -92,12 +76,14 @@ func Start(options Options) (*Server, error) {
 		return nil, err
 	}
 	options.Dir = dir
-	s := &Server{Store: mailstore.New(options.Switches...), options: options, Sandbox: describe(dir)}
+	s := &Server{Store: mailstore.New(options.Switches...), options: options, Sandbox: layOut(dir)}
 	s.Entra = entra.New(s.Store)
-	seed.Populate(s.Store, seed.Options{Messages: options.Messages, Fill: options.Fill, MaxMessageSize: options.MaxMessageSize, Now: time.Now().In(when.Local())})
+	seed.Populate(s.Store, seed.Options{
+		Messages: options.Messages, Fill: options.Fill, MaxMessageSize: options.MaxMessageSize, Now: time.Now().In(when.Local()),
+	})
 
-	for _, step := range slices.Concat([]func(*Server) error{(*Server).prepareFiles}, fronts(), []func(*Server) error{startControl, (*Server).writeFiles}) {
-		if err := step(s); err != nil {
+	for _, step := range []func() error{s.prepareFiles, s.startCloud, s.startOnPremises, s.startIMAP, s.startControl, s.writeFiles} {
+		if err := step(); err != nil {
 			s.Close()
 			return nil, fmt.Errorf("starting the sandbox: %w", err)
 		}
@@ -131,44 +117,4 @@ func (s *Server) Transport() *http.Transport {
 	t := &http.Transport{TLSClientConfig: s.ClientTLS()}
 	s.onClose(t.CloseIdleConnections)
 	return t
-}
-
-func (s *Server) listen() (net.Listener, error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err == nil {
-		s.onClose(func() { _ = listener.Close() })
-	}
-	return listener, err
-}
-
-// serve runs a server on loopback, with TLS if it has a TLSConfig, and gives its origin.
-// It speaks HTTP/1.1, where a fault that drops a connection hits one request and no others.
-func (s *Server) serve(server *http.Server) (string, error) {
-	listener, err := s.listen()
-	if err != nil {
-		return "", err
-	}
-	origin := "http://" + listener.Addr().String()
-	if server.TLSConfig != nil {
-		listener, origin = tls.NewListener(listener, server.TLSConfig), "https://"+listener.Addr().String()
-	}
-	server.ReadHeaderTimeout = time.Minute
-	server.ErrorLog = slog.NewLogLogger(panicsOnly{slog.Default().Handler()}, slog.LevelError)
-	s.onClose(func() { _ = server.Close() })
-	go func() { _ = server.Serve(listener) }()
-	return origin, nil
-}
-
-func (s *Server) serveHTTPS(handler http.Handler) (string, error) {
-	return s.serve(&http.Server{Handler: handler, TLSConfig: s.ServerTLS()})
-}
-
-// panicsOnly keeps a server quiet about clients that hang up or distrust it, which tests do on purpose.
-type panicsOnly struct{ slog.Handler }
-
-func (p panicsOnly) Handle(ctx context.Context, r slog.Record) error {
-	if !strings.Contains(r.Message, "panic") {
-		return nil
-	}
-	return p.Handler.Handle(ctx, r)
 }

@@ -36,11 +36,11 @@ func (s *Server) authorize(page *url.URL) (result url.Values, shown *refusal) {
 	case refused != nil:
 		return nil, refused
 	case query.Get("client_id") != ClientID:
-		return nil, aadsts(700016)
+		return nil, aadsts(applicationUnknown)
 	case err != nil || redirect.Scheme != "http" || redirect.Hostname() != "localhost" || strings.Trim(redirect.Path, "/") != "":
-		return nil, aadsts(50011)
+		return nil, aadsts(redirectMismatch)
 	case query.Get("response_type") != "code" || query.Get("code_challenge_method") != "S256" || query.Get("code_challenge") == "":
-		return nil, aadsts(900144)
+		return nil, aadsts(parameterMissing)
 	}
 	defer s.lock()()
 	who := session{user: s.person(home, query.Get("login_hint")), challenges: s.challenges}
@@ -109,11 +109,11 @@ func (s *Server) redeemCode(r *http.Request) (any, *refusal) {
 	proof := sha256.Sum256([]byte(r.PostForm.Get("code_verifier")))
 	switch {
 	case !known:
-		return nil, aadsts(70000)
+		return nil, aadsts(grantInvalid)
 	case a.redirect != r.PostForm.Get("redirect_uri"):
-		return nil, aadsts(50011)
+		return nil, aadsts(redirectMismatch)
 	case a.challenge != base64.RawURLEncoding.EncodeToString(proof[:]):
-		return nil, aadsts(501481)
+		return nil, aadsts(verifierMismatch)
 	}
-	return s.respond(r, a.who, a.request), nil
+	return s.issueTokens(r, a.who, a.request), nil
 }

@@ -31,13 +31,13 @@ func (s *Server) redeemAssertion(r *http.Request, home tenant) (any, *refusal) {
 	c, valid := s.checkAssertion(r)
 	switch {
 	case home.id == "" || home.id == consumersTenant:
-		return nil, aadsts(50059)
+		return nil, aadsts(tenantRequired)
 	case !slices.Equal(request.names, []string{".default"}):
-		return nil, aadsts(1002012)
+		return nil, aadsts(defaultScopeRequired)
 	case !r.PostForm.Has("client_assertion"):
-		return nil, aadsts(7000218)
+		return nil, aadsts(assertionMissing)
 	case !valid:
-		return nil, aadsts(700027)
+		return nil, aadsts(assertionInvalid)
 	}
 	seconds, expires := s.lifetime()
 	grant := Grant{Mailbox: home.first, Resource: request.resource, Scopes: c.roles, App: true}
@@ -65,8 +65,11 @@ func (s *Server) checkAssertion(r *http.Request) (certificate, bool) {
 	c, registered := s.certificates[strings.NewReplacer("+", "-", "/", "_", "=", "").Replace(fields.Thumbprint)]
 	algorithm := map[string]x509.SignatureAlgorithm{"PS256": x509.SHA256WithRSAPSS, "RS256": x509.SHA256WithRSA}[fields.Algorithm]
 	signature, err := base64.RawURLEncoding.DecodeString(parts[2])
+	if !registered || err != nil {
+		return c, false
+	}
 	now := s.store.Now()
-	return c, registered && err == nil && now.Before(c.NotAfter) && fields.Subject == ClientID &&
-		fields.Expires > float64(now.Unix()) && strings.Contains(string(fields.Audience), r.Host+r.URL.Path) &&
-		c.CheckSignature(algorithm, []byte(parts[0]+"."+parts[1]), signature) == nil
+	current := now.Before(c.NotAfter) && fields.Expires > float64(now.Unix())
+	meantForUs := fields.Subject == ClientID && strings.Contains(string(fields.Audience), r.Host+r.URL.Path)
+	return c, current && meantForUs && c.CheckSignature(algorithm, []byte(parts[0]+"."+parts[1]), signature) == nil
 }

@@ -25,7 +25,7 @@ func (s *Server) deviceCode(r *http.Request, home tenant) (any, *refusal) {
 	if refused = cmp.Or(refused, s.takeFailure(DeviceStart)); refused != nil {
 		return nil, refused
 	}
-	seconds := cmp.Or(s.behaviour.DeviceCodeSeconds, 900)
+	seconds := cmp.Or(s.behaviour.DeviceCodeSeconds, defaultDeviceCodeSeconds)
 	code, page := rand.Text(), "https://"+r.Host+"/devicelogin"
 	d := &device{userCode: rand.Text()[:9], home: home, request: request, expires: s.store.Now().Add(time.Duration(seconds) * time.Second)}
 	s.devices[code] = d
@@ -40,27 +40,27 @@ func (s *Server) redeemDeviceCode(r *http.Request) (any, *refusal) {
 	d := s.devices[code]
 	switch {
 	case d == nil:
-		return nil, aadsts(70018)
+		return nil, aadsts(deviceCodeUnknown)
 	case s.store.Now().After(d.expires):
-		return nil, aadsts(70020)
+		return nil, aadsts(deviceCodeExpired)
 	case d.declined:
-		return nil, aadsts(70017)
+		return nil, aadsts(authorizationDeclined)
 	}
 	d.polls++
 	if d.blocked || !d.approved && (s.behaviour.Manual || d.polls <= s.behaviour.PendingPolls) {
-		return nil, aadsts(70016)
+		return nil, aadsts(authorizationPending)
 	}
 	who := session{user: s.person(d.home, ""), challenges: s.challenges}
 	refused := cmp.Or(s.takeFailure(DeviceFlow), s.checkConsent(who, d.request))
 	if refused != nil && s.store.On(BlockStaysPending) {
 		d.blocked = true
-		return nil, aadsts(70016)
+		return nil, aadsts(authorizationPending)
 	}
 	delete(s.devices, code)
 	if refused != nil {
 		return nil, refused
 	}
-	return s.respond(r, who, d.request), nil
+	return s.issueTokens(r, who, d.request), nil
 }
 
 // Approve is the person entering a code and signing in. An empty code stands for all that wait.

@@ -5,11 +5,10 @@
 package entra
 
 import (
-	"crypto/sha256"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"strings"
 	"sync"
 
 	"github.com/m365mail/m365mail/internal/sim/mailstore"
@@ -22,6 +21,9 @@ const (
 	PersonalDomain = "outlook.example"
 
 	consumersTenant = "9188040d-6c67-4c5b-b112-36a304b66dad"
+
+	defaultTokenSeconds      = 60 * 60
+	defaultDeviceCodeSeconds = 15 * 60
 )
 
 // Switches of this front.
@@ -104,7 +106,7 @@ func (s *Server) endpoint(operation string, handle func(*http.Request, tenant) (
 	return func(w http.ResponseWriter, r *http.Request) {
 		home, refused := s.tenant(r.PathValue("tenant"))
 		if r.ParseForm() != nil {
-			refused = aadsts(900144)
+			refused = aadsts(parameterMissing)
 		}
 		var fault mailstore.Fault
 		if operation == "token" && refused == nil {
@@ -117,63 +119,32 @@ func (s *Server) endpoint(operation string, handle func(*http.Request, tenant) (
 			unlock()
 		}
 		status := http.StatusOK
-		if refused != nil {
+		switch {
+		case fault.Do != "":
+			status, answer = faultAnswer(fault, w.Header())
+		case refused != nil:
 			status, answer = refused.status(), refused
 		}
-		switch fault.Do {
-		case mailstore.Throttle:
-			w.Header().Set("Retry-After", fmt.Sprint(max(1, int(fault.RetryAfter))))
-			status, answer = http.StatusTooManyRequests, aadsts(90055)
-		case mailstore.ErrorBeforeAccept, mailstore.ErrorAfterAccept:
-			status, answer = http.StatusServiceUnavailable, aadsts(90033)
-		case mailstore.DropBeforeAccept, mailstore.DropAfterAccept, mailstore.Hang:
-			status = 0
-		}
-		s.store.Log(mailstore.Request{Protocol: "entra", Operation: operation, Status: status, Body: r.PostForm.Encode(), URL: r.URL.RequestURI()})
-		if fault.Do == mailstore.Hang {
-			s.store.Hang(r.Context())
-		}
-		if status == 0 {
-			panic(http.ErrAbortHandler)
-		}
+		s.store.Log(mailstore.Request{
+			Protocol: "entra", Operation: operation, Status: status, Body: r.PostForm.Encode(), URL: r.URL.RequestURI(),
+		})
+		s.store.DropIfUnanswered(r.Context(), fault)
 		w.Header().Set("Content-Type", "application/json; charset=utf-8")
 		w.WriteHeader(status)
 		_ = json.NewEncoder(w).Encode(answer)
 	}
 }
 
-// tenant is what an authority's last segment stands for.
-type tenant struct {
-	// id is empty for common and organizations.
-	id    string
-	first *mailstore.Mailbox
-}
-
-func (s *Server) tenant(name string) (tenant, *refusal) {
-	name = strings.ToLower(name)
-	if name == "consumers" {
-		name = consumersTenant
+// faultAnswer gives no status if the request is to get no answer.
+func faultAnswer(fault mailstore.Fault, header http.Header) (status int, _ *refusal) {
+	switch {
+	case fault.Unanswered():
+		return 0, nil
+	case fault.Do == mailstore.Throttle:
+		header.Set("Retry-After", fmt.Sprint(max(1, int(fault.RetryAfter))))
+		return http.StatusTooManyRequests, aadsts(tooManyRequests)
 	}
-	for _, b := range s.store.Mailboxes() {
-		switch {
-		case b.Shared:
-		case name == "common" || name == "organizations":
-			return tenant{first: b}, nil
-		case name == domain(b) || name == TenantID(b):
-			return tenant{id: TenantID(b), first: b}, nil
-		}
-	}
-	return tenant{}, aadsts(90002)
-}
-
-// person is who sits at the browser.
-func (s *Server) person(home tenant, hint string) *mailstore.Mailbox {
-	for _, name := range []string{s.behaviour.SignInAs, hint} {
-		if b := s.store.Mailbox(name); b != nil && !b.Shared {
-			return b
-		}
-	}
-	return home.first
+	return cmp.Or(fault.Status, http.StatusServiceUnavailable), aadsts(serviceUnavailable)
 }
 
 func (s *Server) discovery(r *http.Request, home tenant) (any, *refusal) {
@@ -188,32 +159,4 @@ func (s *Server) discovery(r *http.Request, home tenant) (any, *refusal) {
 		"device_authorization_endpoint": base + "/oauth2/v2.0/devicecode",
 		"issuer":                        issuer,
 	}, nil
-}
-
-func domain(b *mailstore.Mailbox) string {
-	return strings.ToLower(b.Address[strings.LastIndex(b.Address, "@")+1:])
-}
-
-// TenantID is the id of the mailbox's tenant.
-func TenantID(b *mailstore.Mailbox) string {
-	if domain(b) == PersonalDomain {
-		return consumersTenant
-	}
-	return guid(domain(b))
-}
-
-// ObjectID is the directory id of the mailbox's user.
-func ObjectID(b *mailstore.Mailbox) string { return guid(b.Address) }
-
-// PrincipalName is the sign-in name of the mailbox's user.
-func PrincipalName(b *mailstore.Mailbox) string {
-	if strings.Contains(b.Username, "@") {
-		return b.Username
-	}
-	return b.Address
-}
-
-func guid(name string) string {
-	sum := sha256.Sum256([]byte(name))
-	return fmt.Sprintf("%x-%x-%x-%x-%x", sum[:4], sum[4:6], sum[6:8], sum[8:10], sum[10:16])
 }

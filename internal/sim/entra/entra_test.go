@@ -15,6 +15,7 @@ import (
 
 	"github.com/m365mail/m365mail/internal/sim"
 	"github.com/m365mail/m365mail/internal/sim/entra"
+	"github.com/m365mail/m365mail/internal/sim/mailstore"
 	"github.com/m365mail/m365mail/internal/sim/simtest"
 )
 
@@ -149,4 +150,11 @@ func TestCertificate(t *testing.T) {
 	if grant, _ := s.Entra.Verify(result.AccessToken); !grant.App || !grant.Has("Mail.Read") {
 		t.Fatalf("the token grants %+v", grant)
 	}
+}
+
+func TestAFaultOnTheTokenEndpointTakesItsStatus(t *testing.T) {
+	s, client := start(t, "contoso.example")
+	check(t, s.Store.AddFault(mailstore.Fault{On: mailstore.OnToken, Do: mailstore.ErrorBeforeAccept, Status: http.StatusBadGateway}))
+	_, err := byDeviceCode(t, client, readMail...)
+	wantError(t, err, "502")
 }

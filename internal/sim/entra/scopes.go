@@ -34,7 +34,7 @@ func containsFold(list []string, name string) bool {
 func parseScopes(form url.Values) (scopeRequest, *refusal) {
 	var request scopeRequest
 	if form.Get("client_id") != ClientID {
-		return request, aadsts(700016)
+		return request, aadsts(applicationUnknown)
 	}
 	for scope := range strings.FieldsSeq(form.Get("scope")) {
 		if scope == "offline_access" {
@@ -55,15 +55,15 @@ func parseScopes(form url.Values) (scopeRequest, *refusal) {
 		case !strings.Contains(resource, "outlook.office") && (name == ".default" || containsFold(strings.Fields(graphScopes), name)):
 			resource = Graph
 		default:
-			return request, aadsts(70011)
+			return request, aadsts(scopeInvalid)
 		}
 		if request.resource != "" && request.resource != resource {
-			return request, aadsts(28000)
+			return request, aadsts(severalResources)
 		}
 		request.resource, request.names = resource, append(request.names, name)
 	}
 	if len(request.asked) == 0 {
-		return request, aadsts(900144)
+		return request, aadsts(parameterMissing)
 	}
 	return request, nil
 }
@@ -73,9 +73,9 @@ func (s *Server) checkConsent(who session, request scopeRequest) *refusal {
 	for _, name := range request.names {
 		switch {
 		case name == ".default", TenantID(who.user) == consumersTenant && strings.HasSuffix(name, ".Shared"):
-			return aadsts(70011)
+			return aadsts(scopeInvalid)
 		case s.behaviour.Consented != nil && !containsFold(s.behaviour.Consented, name):
-			return aadsts(65001)
+			return aadsts(consentMissing)
 		}
 	}
 	return nil

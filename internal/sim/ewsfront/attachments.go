@@ -2,7 +2,6 @@ package ewsfront
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/m365mail/m365mail/internal/sim/mailstore"
 )
@@ -61,14 +60,9 @@ func (c *call) createAttachment() (*node, error) {
 		if err != nil {
 			return nil, err
 		}
-		parent.Message, err = parent.box.Edit(parent.Number, func(m *mailstore.Message) error {
-			m.Attachments = append(m.Attachments, a)
-			return nil
-		})
-		if err != nil {
+		if parent.Message, a, err = parent.box.Attach(parent.Number, a); err != nil {
 			return nil, err
 		}
-		a = parent.Attachments[len(parent.Attachments)-1]
 		created := el(attachmentElement(a), el("t:AttachmentId", parent.attachmentID(a), c.written(parent).rootAttributes()))
 		return []*node{el("m:Attachments", created)}, nil
 	})
@@ -124,11 +118,7 @@ func (c *call) deleteAttachment() (*node, error) {
 		if err != nil {
 			return nil, err
 		}
-		parent.Message, err = parent.box.Edit(parent.Number, func(m *mailstore.Message) error {
-			m.Attachments = slices.DeleteFunc(m.Attachments, func(other mailstore.Attachment) bool { return other.ID == a.ID })
-			return nil
-		})
-		if err != nil {
+		if parent.Message, err = parent.box.Detach(parent.Number, a.ID); err != nil {
 			return nil, err
 		}
 		return []*node{el("m:RootItemId", c.written(parent).rootAttributes())}, nil

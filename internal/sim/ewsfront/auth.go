@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/http"
 	"strings"
+	"time"
 
 	"github.com/m365mail/m365mail/internal/sim/mailstore"
 )
@@ -46,16 +47,12 @@ func (f *Front) authenticate(w http.ResponseWriter, r *http.Request, protocol st
 		if r.ProtoMajor != 1 {
 			panic(http.ErrAbortHandler) // IIS resets the stream with HTTP_1_1_REQUIRED.
 		}
-		token, _ := base64.StdEncoding.DecodeString(credentials)
-		started := conn.handshake
-		*conn = connection{}
-		if isNTLM(token, negotiateMessage) {
-			conn.handshake = newHandshake(token, f.store.Now())
-			w.Header().Set("WWW-Authenticate", scheme+" "+base64.StdEncoding.EncodeToString(conn.handshake.challenge))
-		} else if started != nil {
-			conn.user, err = started.finish(token, f.ntlmRules(r, options, protocol))
-			user = conn.user
+		var challenge string
+		challenge, err = conn.stepNTLM(credentials, f.ntlmRules(r, options, protocol), f.store.Now())
+		if challenge != "" {
+			w.Header().Set("WWW-Authenticate", scheme+" "+challenge)
 		}
+		user = conn.user
 	}
 	if errors.Is(err, errBadPassword) {
 		f.mu.Lock()
@@ -72,6 +69,21 @@ func (f *Front) authenticate(w http.ResponseWriter, r *http.Request, protocol st
 	f.store.Log(mailstore.Request{Protocol: protocol, Operation: "authenticate", Status: http.StatusUnauthorized, URL: r.URL.RequestURI()})
 	w.WriteHeader(http.StatusUnauthorized)
 	return nil
+}
+
+// stepNTLM takes the next message of a handshake, which signs the connection out first. It gives a challenge for the first one.
+func (conn *connection) stepNTLM(credentials string, rules ntlmRules, now time.Time) (challenge string, err error) {
+	token, _ := base64.StdEncoding.DecodeString(credentials)
+	started := conn.handshake
+	*conn = connection{}
+	if isNTLM(token, negotiateMessage) {
+		conn.handshake = newHandshake(token, now)
+		return base64.StdEncoding.EncodeToString(conn.handshake.challenge), nil
+	}
+	if started != nil {
+		conn.user, err = started.finish(token, rules)
+	}
+	return "", err
 }
 
 func (f *Front) ntlmRules(r *http.Request, options Options, protocol string) ntlmRules {

@@ -35,7 +35,9 @@ type Autodiscover struct {
 func (f *Front) serveAutodiscover(w http.ResponseWriter, r *http.Request, body []byte) {
 	options, path := f.currentOptions().Autodiscover, strings.ToLower(r.URL.Path)
 	options.EWSURL = cmp.Or(options.EWSURL, "https://"+r.Host+Path)
-	entry := mailstore.Request{Protocol: discoverName, Operation: "pox", URL: r.URL.RequestURI(), Body: string(body), Status: http.StatusNotFound}
+	entry := mailstore.Request{
+		Protocol: discoverName, Operation: "pox", URL: r.URL.RequestURI(), Body: string(body), Status: http.StatusNotFound,
+	}
 	isV2 := strings.HasPrefix(path, v2Path)
 	if isV2 {
 		entry.Operation = "v2"
@@ -86,7 +88,8 @@ func discoverV2(r *http.Request, options Autodiscover) (int, []byte) {
 // discoverPOX follows MS-OXDSCLI, section 2.2.4.
 func (f *Front) discoverPOX(host string, body []byte, options Autodiscover) *node {
 	failure := func(code int, message string) *node {
-		return el("Response", el("Error", attr{"Time", "00:00:00"}, attr{"Id", "1"}, el("ErrorCode", code), el("Message", message), el("DebugData")))
+		return el("Response", el("Error", attr{"Time", "00:00:00"}, attr{"Id", "1"}, el("ErrorCode", code), el("Message", message),
+			el("DebugData")))
 	}
 	account := func(user *node, content ...*node) *node {
 		return el("Response", attr{"xmlns", poxOutlook}, user, el("Account", content))

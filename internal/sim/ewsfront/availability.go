@@ -2,7 +2,6 @@ package ewsfront
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 	"time"
 
@@ -72,12 +71,12 @@ func (c *call) readWindow() (window, error) {
 func (c *call) freeBusy(address string, w window) *node {
 	events, known := c.user.Schedule(address, w.from, w.to)
 	if !known {
-		return el("m:FreeBusyResponse", outcome("m:ResponseMessage", refuse("ErrorMailRecipientNotFound", "Unable to resolve the email address.")),
-			el("m:FreeBusyView", el("t:FreeBusyViewType", "None")))
+		unknown := refuse("ErrorMailRecipientNotFound", "Unable to resolve the email address.")
+		return el("m:FreeBusyResponse", outcome("m:ResponseMessage", unknown), el("m:FreeBusyView", el("t:FreeBusyViewType", "None")))
 	}
 	var merged, list, hours *node
 	if strings.Contains(w.view, "Merged") {
-		merged = el("t:MergedFreeBusy", w.merge(events))
+		merged = el("t:MergedFreeBusy", mailstore.MergedFreeBusy(events, w.from, w.to, w.slot, "free", "tentative", "busy", "oof"))
 	}
 	if w.view != "MergedOnly" {
 		local := func(t time.Time) string { return t.In(w.zoneAt(t)).Format(localTime) }
@@ -93,21 +92,6 @@ func (c *call) freeBusy(address string, w window) *node {
 	return el("m:FreeBusyResponse", outcome("m:ResponseMessage", nil), el("m:FreeBusyView", view, merged, list, hours))
 }
 
-// merge gives a digit for each slot: the busiest state of any event in it.
-func (w window) merge(events []mailstore.Event) string {
-	var digits []byte
-	for at := w.from; at.Before(w.to); at = at.Add(w.slot) {
-		state := 0
-		for _, e := range events {
-			if e.Start.Before(at.Add(w.slot)) && e.End.After(at) {
-				state = max(state, slices.Index([]string{"Free", "Tentative", "Busy", "OOF"}, busyType(&e)))
-			}
-		}
-		digits = append(digits, '0'+byte(state))
-	}
-	return string(digits)
-}
-
 func workingHours(settings mailstore.Settings, year int) *node {
 	zone, err := when.Zone(settings.TimeZone)
 	if err != nil {
@@ -118,6 +102,7 @@ func workingHours(settings mailstore.Settings, year int) *node {
 		days = append(days, day.String())
 	}
 	period := el("t:WorkingPeriod", el("t:DayOfWeek", strings.Join(days, " ")),
-		el("t:StartTimeInMinutes", int(settings.WorkingHours.Start.Minutes())), el("t:EndTimeInMinutes", int(settings.WorkingHours.End.Minutes())))
+		el("t:StartTimeInMinutes", int(settings.WorkingHours.Start.Minutes())),
+		el("t:EndTimeInMinutes", int(settings.WorkingHours.End.Minutes())))
 	return el("t:WorkingHours", ruleZoneNode(zone, year), el("t:WorkingPeriodArray", period))
 }

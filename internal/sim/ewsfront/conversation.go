@@ -30,7 +30,8 @@ func (c *call) getConversationItems() (*node, error) {
 			slices.Reverse(copies)
 		}
 		nodes := each(copies, func(same []item) *node {
-			return el("t:ConversationNode", optional("t:InternetMessageId", same[0].MessageID), optional("t:ParentInternetMessageId", same[0].InReplyTo),
+			return el("t:ConversationNode", optional("t:InternetMessageId", same[0].MessageID),
+				optional("t:ParentInternetMessageId", same[0].InReplyTo),
 				el("t:Items", each(same, func(i item) *node { return c.itemNode(i, s) })))
 		})
 		return []*node{el("m:Conversation", el("t:ConversationId", attr{"Id", wanted}), optional("t:ConversationNodes", nodes))}, nil
@@ -58,7 +59,8 @@ func (c *call) conversation(wanted string) ([][]item, error) {
 			if m.Conversation != wanted {
 				continue
 			}
-			if exists = true; slices.Contains(ignored, m.Folder) {
+			exists = true
+			if slices.Contains(ignored, m.Folder) {
 				continue
 			}
 			at := slices.IndexFunc(copies, func(same []item) bool { return m.MessageID != "" && same[0].MessageID == m.MessageID })

@@ -1,7 +1,6 @@
 package ewsfront
 
 import (
-	"errors"
 	"slices"
 
 	"github.com/m365mail/m365mail/internal/sim/mailstore"
@@ -21,7 +20,7 @@ func (c *call) createItem() (*node, error) {
 			if err := c.writer().setAll(&m, n.children); err != nil {
 				return nil, err
 			}
-			return c.dispose(c.user, m)
+			return c.saveOrSend(c.user, m)
 		}
 		original, err := c.reference(n)
 		if err != nil {
@@ -53,7 +52,9 @@ func (c *call) respond(original item, n *node) ([]*node, error) {
 	if original.Draft || original.event != nil {
 		return nil, refuse("ErrorInvalidReferenceItem", "The reference item does not support the requested operation.")
 	}
-	verb := map[string]mailstore.Verb{"ReplyToItem": mailstore.Reply, "ReplyAllToItem": mailstore.ReplyAll, "ForwardItem": mailstore.Forward}[n.name]
+	verb := map[string]mailstore.Verb{
+		"ReplyToItem": mailstore.Reply, "ReplyAllToItem": mailstore.ReplyAll, "ForwardItem": mailstore.Forward,
+	}[n.name]
 	m := original.box.Respond(original.Message, verb, bodyHTML(n.child("NewBodyContent")), c.zone)
 	if c.store.On(ReplyNotThreaded) {
 		m.InReplyTo, m.References = "", ""
@@ -68,11 +69,11 @@ func (c *call) respond(original item, n *node) ([]*node, error) {
 	if err := c.writer().setAll(&m, fields); err != nil {
 		return nil, err
 	}
-	return c.dispose(original.box, m)
+	return c.saveOrSend(original.box, m)
 }
 
-// dispose saves or sends a new message, as MessageDisposition says. from is the mailbox that it arises in.
-func (c *call) dispose(from *mailstore.Mailbox, m mailstore.Message) ([]*node, error) {
+// saveOrSend does with a new message what MessageDisposition says. from is the mailbox that it arises in.
+func (c *call) saveOrSend(from *mailstore.Mailbox, m mailstore.Message) ([]*node, error) {
 	if disposition := c.op.attr("MessageDisposition"); disposition != "SaveOnly" {
 		options, err := c.sendOptions(from, disposition == "SendAndSaveCopy")
 		if err != nil {
@@ -87,10 +88,7 @@ func (c *call) dispose(from *mailstore.Mailbox, m mailstore.Message) ([]*node, e
 	if err != nil {
 		return nil, err
 	}
-	if m.Size() > to.box.MaxMessageSize {
-		return nil, mailstore.ErrTooLarge
-	}
-	saved, err := to.box.Add(to.ID, m)
+	saved, err := to.box.Save(to.ID, m)
 	if err != nil {
 		return nil, err
 	}
@@ -111,45 +109,4 @@ func (c *call) written(i item) item {
 		_, _ = i.box.Update(i.Number, func(*mailstore.Message) error { return nil }) // It may be gone by now.
 	}
 	return i
-}
-
-func (c *call) sendOptions(from *mailstore.Mailbox, saveCopy bool) (mailstore.SendOptions, error) {
-	switch {
-	case saveCopy:
-		to, err := c.savedItemFolder(mailstore.Sent)
-		return mailstore.SendOptions{By: c.user, SaveIn: to.box, SaveFolder: to.ID}, err
-	case c.op.child("SavedItemFolderId") != nil:
-		return mailstore.SendOptions{}, refuse("ErrorInvalidSendItemSaveSettings", "A folder to save in was given, but no copy is to be saved.")
-	case from != c.user:
-		return mailstore.SendOptions{}, refuse("ErrorAccessDenied", "A delegate cannot send without saving a copy.")
-	}
-	return mailstore.SendOptions{By: c.user, NoCopy: true}, nil
-}
-
-func (c *call) sendItem() (*node, error) {
-	return c.forEach(c.op.child("ItemIds").all(), func(n *node) ([]*node, error) {
-		i, err := c.item(n)
-		if err != nil {
-			return nil, err
-		}
-		if err := checkKey(n, i.Version, "ErrorStaleObject"); err != nil {
-			return nil, err
-		}
-		return nil, c.sendDraft(i, isTrue(c.op.attr("SaveItemToFolder")))
-	})
-}
-
-func (c *call) sendDraft(i item, saveCopy bool) error {
-	options, err := c.sendOptions(i.box, saveCopy)
-	if err != nil {
-		return err
-	}
-	err = i.box.SendDraft(i.Number, options)
-	if errors.Is(err, mailstore.ErrSubmitted) && c.store.On(ResendDeliversAgain) {
-		again := i.Content
-		again.Bcc = nil
-		c.user.Transmit(again, i.Recipients())
-		return nil
-	}
-	return err
 }

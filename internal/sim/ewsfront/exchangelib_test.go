@@ -21,7 +21,8 @@ func (s *server) exchangelib(scenario string) {
 	if err := os.WriteFile(roots, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: s.Certificate().Raw}), 0o600); err != nil {
 		s.t.Fatal(err)
 	}
-	client := exec.CommandContext(s.t.Context(), testenv.Python(s.t, "exchangelib"), "testdata/client.py", s.URL+ewsfront.Path, password, scenario)
+	client := exec.CommandContext(s.t.Context(), testenv.Python(s.t, "exchangelib"), "testdata/client.py", s.URL+ewsfront.Path, password,
+		scenario)
 	client.Env = []string{"REQUESTS_CA_BUNDLE=" + roots, "OPENSSL_CONF=testdata/openssl.cnf", "TMPDIR=" + s.t.TempDir(), "PYTHONUTF8=1"}
 	if out, err := client.CombinedOutput(); err != nil {
 		s.t.Fatalf("%v\n%s", err, out)
@@ -34,7 +35,8 @@ func TestExchangelibListsReadsSendsAndMoves(t *testing.T) {
 	s.exchangelib("mail")
 
 	out := s.wantOutbound(2)
-	if sent := mailstore.Parse(out[0].Raw); sent.Subject != "Größe" || len(sent.Attachments) != 1 || string(sent.Attachments[0].Data) != "kept" {
+	sent := mailstore.Parse(out[0].Raw)
+	if sent.Subject != "Größe" || len(sent.Attachments) != 1 || string(sent.Attachments[0].Data) != "kept" {
 		t.Errorf("sent %s", out[0].Raw)
 	}
 	if reply := mailstore.Parse(out[1].Raw); reply.InReplyTo != "<p@plant.example>" || !strings.Contains(reply.BodyText(), "Agreed") {
@@ -53,7 +55,9 @@ func TestExchangelibUsesCalendarAndSettings(t *testing.T) {
 	}
 	s.kim.UpdateSettings(func(settings *mailstore.Settings) { settings.TimeZone = "W. Europe Standard Time" })
 	first := time.Date(2040, 3, 19, 9, 0, 0, 0, berlin)
-	weekly := mailstore.Event{Subject: "Weekly", Start: first, End: first.Add(time.Hour), Zone: berlin, Recurrence: mailstore.Recurrence{Days: 7, Count: 2}}
+	weekly := mailstore.Event{
+		Subject: "Weekly", Start: first, End: first.Add(time.Hour), Zone: berlin, Recurrence: mailstore.Recurrence{Days: 7, Count: 2},
+	}
 	review := mailstore.Event{Subject: "Review", Start: first.AddDate(0, 0, 1), End: first.AddDate(0, 0, 1).Add(time.Hour),
 		Attendees: []mailstore.Attendee{{Address: s.sam.Self()}}}
 	for box, events := range map[*mailstore.Mailbox][]mailstore.Event{s.sam: {weekly}, s.kim: {weekly, review}} {
@@ -87,8 +91,10 @@ func TestNTLMRefusals(t *testing.T) {
 		"wrong password":     {func(*server) {}, "wrong_password", 1},
 		"no channel binding": {func(*server) {}, "no_binding", 0},
 		"no service name":    {func(s *server) { s.store.SetSwitch(ewsfront.DemandsSPN, true) }, "refused", 0},
-		"other certificate":  {func(s *server) { s.front.Configure(func(o *ewsfront.Options) { o.Certificate = []byte("other") }) }, "refused", 0},
-		"other connection":   {func(*server) {}, "one_connection", 0},
+		"other certificate": {
+			func(s *server) { s.front.Configure(func(o *ewsfront.Options) { o.Certificate = []byte("other") }) }, "refused", 0,
+		},
+		"other connection": {func(*server) {}, "one_connection", 0},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := start(t)

@@ -22,8 +22,6 @@ const (
 	hiddenProperty        mailstore.PropertyKey = "Boolean 0x10f4"
 )
 
-const internetHeadersSet = "00020386-0000-0000-c000-000000000046"
-
 // extendedProperty is an ExtendedFieldURI.
 type extendedProperty struct {
 	key  mailstore.PropertyKey
@@ -37,7 +35,7 @@ func parseExtended(n *node) (extendedProperty, error) {
 	p := extendedProperty{kind: n.attr("PropertyType"), attrs: slices.Clone(n.attrs)}
 	set := strings.ToLower(n.attr("PropertySetId") + n.attr("DistinguishedPropertySetId"))
 	set = cmp.Or(map[string]string{
-		"internetheaders": internetHeadersSet,
+		"internetheaders": mailstore.InternetHeaders,
 		"publicstrings":   "00020329-0000-0000-c000-000000000046",
 		"common":          "00062008-0000-0000-c000-000000000046",
 	}[set], set)
@@ -54,7 +52,7 @@ func parseExtended(n *node) (extendedProperty, error) {
 		p.key = mailstore.PropertyKey(fmt.Sprintf("%s {%s} Id 0x%x", p.kind, set, toInt(number)))
 	default:
 		p.key = mailstore.Named(p.kind, set, name)
-		if set == internetHeadersSet {
+		if set == mailstore.InternetHeaders {
 			p.header = name
 		}
 	}
@@ -63,7 +61,17 @@ func parseExtended(n *node) (extendedProperty, error) {
 
 // valueKind is the grammar's name for the property's type.
 func (p extendedProperty) valueKind() string {
-	return cmp.Or(map[string]string{"Integer": "int", "Short": "int", "Boolean": "bool", "SystemTime": "time", "Binary": "base64"}[p.kind], "text")
+	switch p.kind {
+	case "Integer", "Short":
+		return "int"
+	case "Boolean":
+		return "bool"
+	case "SystemTime":
+		return "time"
+	case "Binary":
+		return "base64"
+	}
+	return "text"
 }
 
 func (p extendedProperty) node() *node { return el("t:ExtendedFieldURI", p.attrs) }
@@ -135,8 +143,7 @@ func (w writer) setExtended(m *mailstore.Message, n *node) error {
 	case err != nil:
 		return err
 	case p.header != "":
-		p.remove(m)
-		m.Headers = append(m.Headers, mailstore.Header{Name: p.header, Value: value})
+		m.SetHeader(p.header, value)
 	case p.key == flagStatusProperty:
 		m.Flag = map[string]mailstore.Flag{"1": mailstore.FlagComplete, "2": mailstore.Flagged}[value]
 	case p.key != mailstore.InternetID || !w.ignoresMessageID:
@@ -147,7 +154,7 @@ func (w writer) setExtended(m *mailstore.Message, n *node) error {
 
 func (p extendedProperty) remove(m *mailstore.Message) {
 	delete(m.Properties, p.key)
-	m.Headers = slices.DeleteFunc(m.Headers, func(h mailstore.Header) bool { return strings.EqualFold(h.Name, p.header) })
+	m.RemoveHeader(p.header)
 	switch p.key {
 	case flagStatusProperty:
 		m.Flag = mailstore.NotFlagged

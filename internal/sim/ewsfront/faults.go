@@ -3,6 +3,7 @@ package ewsfront
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math"
 	"net/http"
 	"slices"
@@ -42,12 +43,14 @@ func (f *Front) takeBreakage() (how Breakage) {
 	return how
 }
 
-// reply is an answer to a SOAP request. Without a status, the connection is dropped. Without soap, it is a web page.
+// reply is an answer to a SOAP request. Without soap, it is a web page.
 type reply struct {
-	status       int
-	header       http.Header
-	soap         []byte
-	cutOff, hang bool
+	status int
+	header http.Header
+	soap   []byte
+	cutOff bool
+	// lost is the fault that keeps the reply from the client, if any.
+	lost mailstore.Fault
 }
 
 func faultReply(err error) reply {
@@ -77,9 +80,10 @@ func (f *Front) answer(c *call, body []byte) reply {
 	if fault.Accepts() {
 		out = c.run(op)
 	}
+	if fault.Unanswered() {
+		return reply{lost: fault}
+	}
 	switch fault.Do {
-	case mailstore.DropBeforeAccept, mailstore.DropAfterAccept, mailstore.Hang:
-		return reply{hang: fault.Do == mailstore.Hang}
 	case mailstore.ErrorBeforeAccept, mailstore.ErrorAfterAccept:
 		if fault.Status != 0 {
 			return reply{status: fault.Status}
@@ -118,7 +122,7 @@ func (c *call) faultTarget(op operation) string {
 	created := c.op.child("Items").first()
 	switch {
 	case c.op.attr("SendMeetingInvitations") != "",
-		c.op.child("ItemChanges", "ItemChange") != nil && isEventID(c.op.child("ItemChanges", "ItemChange", "ItemId")),
+		isEventID(c.op.child("ItemChanges", "ItemChange", "ItemId")),
 		c.op.name == "DeleteItem" && isEventID(c.op.child("ItemIds").first()),
 		created != nil && isMeetingAction(created.name):
 		return mailstore.OnCalendar
@@ -136,12 +140,7 @@ func (r reply) wholeSOAP() []byte {
 }
 
 func (r reply) write(w http.ResponseWriter) {
-	if r.status == 0 {
-		panic(http.ErrAbortHandler)
-	}
-	for name, values := range r.header {
-		w.Header()[name] = values
-	}
+	maps.Copy(w.Header(), r.header)
 	if r.soap == nil {
 		writePage(w, r.status)
 		return
@@ -160,5 +159,6 @@ func (r reply) write(w http.ResponseWriter) {
 func writePage(w http.ResponseWriter, status int) {
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.WriteHeader(status)
-	fmt.Fprintf(w, "<!DOCTYPE html><html><head><title>%d - %s</title></head><body><h1>Outlook Web App</h1><br></body></html>", status, http.StatusText(status))
+	fmt.Fprintf(w, "<!DOCTYPE html><html><head><title>%d - %s</title></head><body><h1>Outlook Web App</h1><br></body></html>", status,
+		http.StatusText(status))
 }

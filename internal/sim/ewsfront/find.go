@@ -107,7 +107,7 @@ func (c *call) sort(items []item, order *node) error {
 		if descending {
 			a, b = b, a
 		}
-		return slices.CompareFunc(f.values(a), f.values(b), value.compare)
+		return slices.CompareFunc(f.values(a), f.values(b), value.Compare)
 	})
 	return nil
 }
@@ -153,7 +153,7 @@ func (c *call) itemField(path *node) (field[item], error) {
 			if i.event == nil {
 				return nil
 			}
-			return []value{{number: get(i.event).UnixMilli()}}
+			return []value{{Number: get(i.event).UnixMilli()}}
 		}}
 	}
 	f, ok := map[string]field[item]{
@@ -173,7 +173,7 @@ func (c *call) itemField(path *node) (field[item], error) {
 		"item:DateTimeSent":         timeField(func(i item) time.Time { return i.Date }),
 		"item:DateTimeCreated":      timeField(func(i item) time.Time { return i.Created }),
 		"item:LastModifiedTime":     timeField(func(i item) time.Time { return i.Modified }),
-		"item:Size":                 {"int", func(i item) []value { return []value{{number: int64(i.Size())}} }},
+		"item:Size":                 {"int", func(i item) []value { return []value{{Number: int64(i.Size())}} }},
 		"message:IsRead":            boolField(func(i item) bool { return i.Read }),
 		"message:InternetMessageId": textField(func(i item) string { return i.MessageID }),
 		"message:References":        textField(func(i item) string { return i.References }),

@@ -2,6 +2,8 @@
 //
 // It is written from Microsoft's schema and documentation, and refuses what they say that Exchange
 // refuses. Where they are silent, a switch gives the other plausible behaviour.
+//
+// Start with operations.go, which names the handler of each request, and grammar.go, which says what a request may hold.
 package ewsfront
 
 import (
@@ -83,7 +85,8 @@ func (f *Front) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		writePage(w, http.StatusRequestEntityTooLarge)
 		return
-	} else if err != nil {
+	}
+	if err != nil {
 		panic(http.ErrAbortHandler)
 	}
 	switch path := strings.ToLower(r.URL.Path); {
@@ -103,10 +106,7 @@ func (f *Front) serveEWS(w http.ResponseWriter, r *http.Request, body []byte) {
 	if user == nil {
 		return
 	}
-	entry := mailstore.Request{Protocol: "ews", Account: user.Name, URL: r.URL.RequestURI()}
-	if len(body) < mailstore.MaxLoggedBody {
-		entry.Body = string(body)
-	}
+	entry := mailstore.Request{Protocol: "ews", Account: user.Name, URL: r.URL.RequestURI(), Body: mailstore.LoggedBody(body)}
 	if r.Method != http.MethodPost || !strings.HasPrefix(r.Header.Get("Content-Type"), "text/xml") {
 		entry.Operation, entry.Status = r.Method, http.StatusUnsupportedMediaType
 		if r.Method != http.MethodPost || len(body) == 0 {
@@ -117,14 +117,12 @@ func (f *Front) serveEWS(w http.ResponseWriter, r *http.Request, body []byte) {
 		return
 	}
 
-	c := &call{front: f, store: f.store, user: user}
+	c := &call{store: f.store, user: user}
 	out := f.answer(c, body)
 	entry.Operation, entry.Status = c.name(), out.status
 	f.store.Log(entry)
 	f.observe(Exchange{Operation: c.name(), Request: body, Reply: out.wholeSOAP()})
-	if out.hang {
-		f.store.Hang(r.Context())
-	}
+	f.store.DropIfUnanswered(r.Context(), out.lost)
 	out.write(w)
 }
 

@@ -17,13 +17,17 @@ const (
 	anyPath       = "FieldURI|IndexedFieldURI|ExtendedFieldURI"
 	anyFolder     = "FolderId|DistinguishedFolderId"
 	anyItem       = "Item|Message|CalendarItem"
-	anyExpression = "And|Or|Not|Exists|Excludes|Contains|IsEqualTo|IsNotEqualTo|IsGreaterThan|IsGreaterThanOrEqualTo|IsLessThan|IsLessThanOrEqualTo"
-	comparison    = anyPath + "! FieldURIOrConstant!"
-	addressing    = "ToRecipients=Recipients CcRecipients=Recipients BccRecipients=Recipients IsReadReceiptRequested=bool IsDeliveryReceiptRequested=bool "
+	anyExpression = "And|Or|Not|Exists|Excludes|Contains|IsEqualTo|IsNotEqualTo|IsGreaterThan|IsGreaterThanOrEqualTo|IsLessThan|" +
+		"IsLessThanOrEqualTo"
+	comparison = anyPath + "! FieldURIOrConstant!"
+	addressing = "ToRecipients=Recipients CcRecipients=Recipients BccRecipients=Recipients IsReadReceiptRequested=bool " +
+		"IsDeliveryReceiptRequested=bool "
 	smartResponse = "Subject Body " + addressing + "From=Recipient ReferenceItemId=ItemId NewBodyContent=Body"
-	meetingAnswer = "ItemClass Sensitivity Body Sender=Recipient " + addressing + "From=Recipient ReferenceItemId=ItemId ProposedStart=time ProposedEnd=time"
-	attachment    = "AttachmentId Name ContentType ContentId ContentLocation Size=int LastModifiedTime=time IsInline=bool "
-	itemFields    = "MimeContent ItemId ParentFolderId=FolderId ItemClass Subject Sensitivity Body Attachments DateTimeReceived=time Size=int " +
+	meetingAnswer = "ItemClass Sensitivity Body Sender=Recipient " + addressing + "From=Recipient ReferenceItemId=ItemId " +
+		"ProposedStart=time ProposedEnd=time"
+	attachment = "AttachmentId Name ContentType ContentId ContentLocation Size=int LastModifiedTime=time IsInline=bool "
+	itemFields = "MimeContent ItemId ParentFolderId=FolderId ItemClass Subject Sensitivity Body Attachments " +
+		"DateTimeReceived=time Size=int " +
 		"Categories Importance InReplyTo IsSubmitted=bool IsDraft=bool IsFromMe=bool InternetMessageHeaders=any DateTimeSent=time " +
 		"DateTimeCreated=time ReminderDueBy=time ReminderIsSet=bool ReminderMinutesBeforeStart=int DisplayCc DisplayTo HasAttachments=bool " +
 		"ExtendedProperty* Culture ConversationId=ItemId UniqueBody=Body Flag Preview TextBody=Body "
@@ -31,8 +35,9 @@ const (
 
 func operationRules() map[string]string {
 	return map[string]string{
-		"GetFolder":    "FolderShape! FolderIds!",
-		"FindFolder":   "@Traversal!={Shallow,Deep,SoftDeleted} FolderShape! IndexedPageFolderView=IndexedPageItemView Restriction ParentFolderIds!=FolderIds",
+		"GetFolder": "FolderShape! FolderIds!",
+		"FindFolder": "@Traversal!={Shallow,Deep,SoftDeleted} FolderShape! IndexedPageFolderView=IndexedPageItemView Restriction " +
+			"ParentFolderIds!=FolderIds",
 		"CreateFolder": "ParentFolderId!=Target Folders!",
 		"UpdateFolder": "FolderChanges!",
 		"MoveFolder":   "ToFolderId!=Target FolderIds!",
@@ -53,7 +58,8 @@ func operationRules() map[string]string {
 		"GetAttachment":    "AttachmentShape AttachmentIds!",
 		"DeleteAttachment": "AttachmentIds!",
 		"GetConversationItems": "ItemShape! FoldersToIgnore=FolderIds MaxItemsToReturn=int " +
-			"SortOrder={TreeOrderAscending,TreeOrderDescending,DateOrderAscending,DateOrderDescending} MailboxScope={PrimaryOnly,ArchiveOnly,All} Conversations!",
+			"SortOrder={TreeOrderAscending,TreeOrderDescending,DateOrderAscending,DateOrderDescending} " +
+			"MailboxScope={PrimaryOnly,ArchiveOnly,All} Conversations!",
 		"ResolveNames": "@ReturnFullContactData!=bool @SearchScope={ActiveDirectory,ActiveDirectoryContacts,Contacts,ContactsActiveDirectory} " +
 			"@ContactDataShape={IdOnly,Default,AllProperties} ParentFolderIds=FolderIds UnresolvedEntry!=word",
 		"ConvertId": "@DestinationFormat!=IdFormat SourceIds!",
@@ -88,8 +94,10 @@ func typeRules() map[string]string {
 		"AlternateId":   "@Format!=IdFormat @Id! @Mailbox!=word @IsArchive=bool",
 
 		"FolderShape": baseShape + "AdditionalProperties",
-		"ItemShape": baseShape + "IncludeMimeContent=bool BodyType=" + bodyChoice + "UniqueBodyType=" + bodyChoice + "NormalizedBodyType=" + bodyChoice +
-			"FilterHtmlContent=bool ConvertHtmlCodePageToUTF8=bool BlockExternalImages=bool AddBlankTargetToLinks=bool MaximumBodySize=int AdditionalProperties",
+		"ItemShape": baseShape + "IncludeMimeContent=bool " +
+			"BodyType=" + bodyChoice + "UniqueBodyType=" + bodyChoice + "NormalizedBodyType=" + bodyChoice +
+			"FilterHtmlContent=bool ConvertHtmlCodePageToUTF8=bool BlockExternalImages=bool AddBlankTargetToLinks=bool " +
+			"MaximumBodySize=int AdditionalProperties",
 		"AttachmentShape":      "IncludeMimeContent=bool BodyType=" + bodyChoice + "FilterHtmlContent=bool AdditionalProperties",
 		"AdditionalProperties": anyPath + "+",
 		"FieldURI":             "@FieldURI!=uri",
@@ -118,19 +126,23 @@ func typeRules() map[string]string {
 		"FieldURIOrConstant": anyPath + "|Constant!",
 		"Constant":           "@Value!",
 
-		"Folders":           "Folder+",
-		"Folder":            "FolderId ParentFolderId=FolderId FolderClass DisplayName TotalCount=int ChildFolderCount=int ExtendedProperty* UnreadCount=int",
+		"Folders": "Folder+",
+		"Folder": "FolderId ParentFolderId=FolderId FolderClass DisplayName TotalCount=int ChildFolderCount=int " +
+			"ExtendedProperty* UnreadCount=int",
 		"FolderChanges":     "FolderChange+",
 		"FolderChange":      anyFolder + "! Updates!=FolderUpdates",
 		"FolderUpdates":     "SetFolderField|DeleteFolderField+",
 		"SetFolderField":    anyPath + "! Folder!",
 		"DeleteFolderField": anyPath + "!",
 
-		"Items": anyItem + "|ReplyToItem|ReplyAllToItem|ForwardItem|AcceptItem|TentativelyAcceptItem|DeclineItem|CancelCalendarItem|SuppressReadReceipt+",
-		"Item":  itemFields,
-		"Message": itemFields + "Sender=Recipient " + addressing + "ConversationIndex=base64 ConversationTopic From=Recipient InternetMessageId " +
+		"Items": anyItem + "|ReplyToItem|ReplyAllToItem|ForwardItem|AcceptItem|TentativelyAcceptItem|DeclineItem|CancelCalendarItem|" +
+			"SuppressReadReceipt+",
+		"Item": itemFields,
+		"Message": itemFields + "Sender=Recipient " + addressing + "ConversationIndex=base64 ConversationTopic From=Recipient " +
+			"InternetMessageId " +
 			"IsRead=bool IsResponseRequested=bool References ReplyTo=Recipients",
-		"CalendarItem": itemFields + "UID Start=time End=time IsAllDayEvent=bool LegacyFreeBusyStatus={Free,Tentative,Busy,OOF,WorkingElsewhere,NoData} " +
+		"CalendarItem": itemFields + "UID Start=time End=time IsAllDayEvent=bool " +
+			"LegacyFreeBusyStatus={Free,Tentative,Busy,OOF,WorkingElsewhere,NoData} " +
 			"Location IsResponseRequested=bool RequiredAttendees=Attendees OptionalAttendees=Attendees Resources=Attendees " +
 			"StartTimeZone=TimeZoneDefinition EndTimeZone=TimeZoneDefinition AllowNewTimeProposal=bool IsOnlineMeeting=bool",
 		"ReplyToItem": smartResponse, "ReplyAllToItem": smartResponse, "ForwardItem": smartResponse, "CancelCalendarItem": smartResponse,
@@ -144,30 +156,33 @@ func typeRules() map[string]string {
 		"Flag":                "FlagStatus!={NotFlagged,Flagged,Complete} StartDate=time DueDate=time CompleteDate=time",
 		"Recipient":           "Mailbox!",
 		"Recipients":          "Mailbox*",
-		"Mailbox":             "Name EmailAddress=word RoutingType=word MailboxType={Unknown,OneOff,Mailbox,PublicDL,PrivateDL,Contact,PublicFolder,GroupMailbox} ItemId",
-		"Attendees":           "Attendee+",
-		"Attendee":            "Mailbox! ResponseType={Unknown,Organizer,Tentative,Accept,Decline,NoResponseReceived} LastResponseTime=time",
-		"Attachments":         "FileAttachment|ItemAttachment+",
-		"FileAttachment":      attachment + "IsContactPhoto=bool Content=base64",
-		"ItemAttachment":      attachment + "Item|Message",
-		"ItemChanges":         "ItemChange+",
-		"ItemChange":          "ItemId! Updates!",
-		"Updates":             "SetItemField|AppendToItemField|DeleteItemField+",
-		"SetItemField":        anyPath + "! " + anyItem + "|MeetingRequest|MeetingResponse|MeetingCancellation!",
-		"MeetingRequest":      "#Message", "MeetingResponse": "#Message", "MeetingCancellation": "#Message",
+		"Mailbox": "Name EmailAddress=word RoutingType=word " +
+			"MailboxType={Unknown,OneOff,Mailbox,PublicDL,PrivateDL,Contact,PublicFolder,GroupMailbox} ItemId",
+		"Attendees":      "Attendee+",
+		"Attendee":       "Mailbox! ResponseType={Unknown,Organizer,Tentative,Accept,Decline,NoResponseReceived} LastResponseTime=time",
+		"Attachments":    "FileAttachment|ItemAttachment+",
+		"FileAttachment": attachment + "IsContactPhoto=bool Content=base64",
+		"ItemAttachment": attachment + "Item|Message",
+		"ItemChanges":    "ItemChange+",
+		"ItemChange":     "ItemId! Updates!",
+		"Updates":        "SetItemField|AppendToItemField|DeleteItemField+",
+		"SetItemField":   anyPath + "! " + anyItem + "|MeetingRequest|MeetingResponse|MeetingCancellation!",
+		"MeetingRequest": "#Message", "MeetingResponse": "#Message", "MeetingCancellation": "#Message",
 		"AppendToItemField": anyPath + "! " + anyItem + "!",
 		"DeleteItemField":   anyPath + "!",
 		"Conversations":     "Conversation*",
 		"Conversation":      "ConversationId!=ItemId SyncState=base64",
 
-		"TimeZoneDefinition":  "@Id @Name Periods=any TransitionsGroups=any Transitions=any",
-		"TimeZone":            "Bias!=int StandardTime!=Transition DaylightTime!=Transition",
-		"Transition":          "Bias!=int Time! DayOrder!=int Month!=int DayOfWeek!={Sunday,Monday,Tuesday,Wednesday,Thursday,Friday,Saturday} Year",
-		"MailboxDataArray":    "MailboxData*",
-		"MailboxData":         "Email! AttendeeType!={Organizer,Required,Optional,Room,Resource} ExcludeConflicts=bool",
-		"Email":               "Name Address! RoutingType",
-		"FreeBusyViewOptions": "TimeWindow!=Duration MergedFreeBusyIntervalInMinutes=int RequestedView={MergedOnly,FreeBusy,FreeBusyMerged,Detailed,DetailedMerged}",
-		"Duration":            "StartTime!=time EndTime!=time",
+		"TimeZoneDefinition": "@Id @Name Periods=any TransitionsGroups=any Transitions=any",
+		"TimeZone":           "Bias!=int StandardTime!=Transition DaylightTime!=Transition",
+		"Transition": "Bias!=int Time! DayOrder!=int Month!=int " +
+			"DayOfWeek!={Sunday,Monday,Tuesday,Wednesday,Thursday,Friday,Saturday} Year",
+		"MailboxDataArray": "MailboxData*",
+		"MailboxData":      "Email! AttendeeType!={Organizer,Required,Optional,Room,Resource} ExcludeConflicts=bool",
+		"Email":            "Name Address! RoutingType",
+		"FreeBusyViewOptions": "TimeWindow!=Duration MergedFreeBusyIntervalInMinutes=int " +
+			"RequestedView={MergedOnly,FreeBusy,FreeBusyMerged,Detailed,DetailedMerged}",
+		"Duration": "StartTime!=time EndTime!=time",
 		"UserOofSettings": "OofState!={Disabled,Enabled,Scheduled} ExternalAudience!={None,Known,All} Duration " +
 			"InternalReply=ReplyBody ExternalReply=ReplyBody",
 		"ReplyBody":             "Message=text",
@@ -183,7 +198,8 @@ func fieldNames() map[string]string {
 		"item": "IsResend IsUnmodified ResponseObjects ReminderDueBy ReminderIsSet ReminderNextTime ReminderMinutesBeforeStart Culture " +
 			"EffectiveRights LastModifiedName StoreEntryId InstanceKey NormalizedBody PolicyTag ArchiveTag RetentionDate IsClutter " +
 			"RightsManagementLicenseData WebClientEditFormQueryString IconIndex InferenceClassification",
-		"message":        "ConversationIndex IsResponseRequested IsDeliveryReceiptRequested ReceivedBy ReceivedRepresenting ReminderMessageData VotingInformation",
+		"message": "ConversationIndex IsResponseRequested IsDeliveryReceiptRequested ReceivedBy ReceivedRepresenting " +
+			"ReminderMessageData VotingInformation",
 		"meeting":        "IsDelegated IsOutOfDate HasBeenProcessed ResponseType ProposedStart ProposedEnd",
 		"meetingRequest": "MeetingRequestType IntendedFreeBusyStatus ChangeHighlights",
 		"calendar": "OriginalStart StartWallClock EndWallClock EnhancedLocation When MeetingRequestWasSent IsResponseRequested Resources " +

@@ -66,7 +66,8 @@ func checkKey(itemID *node, version uint64, stale string) error {
 	case changeKey(version):
 		return nil
 	case "":
-		return refuse("ErrorChangeKeyRequiredForWriteOperations", "When making a request that does not use SOAP headers, you must provide a change key.")
+		return refuse("ErrorChangeKeyRequiredForWriteOperations",
+			"When making a request that does not use SOAP headers, you must provide a change key.")
 	}
 	return refuse(stale, "The change key passed in the request does not match the current change key for the item.")
 }

@@ -15,30 +15,34 @@ func (c *call) moveOrCopyItem() (*node, error) {
 		if err != nil {
 			return nil, err
 		}
-		if _, holdsMail := to.box.Folder(to.ID); !holdsMail || i.event != nil {
-			return nil, refuse("ErrorMoveCopyFailed", "The move or copy operation failed.")
-		}
-
-		moves := c.op.name == "MoveItem"
-		if to.box != i.box {
-			// Across mailboxes, Exchange gives no new id.
-			if _, err = to.box.Add(to.ID, *i.Message); err == nil && moves {
-				err = i.box.Remove(i.Number)
-			}
-			return noItems(), err
-		}
-		place := i.box.Copy
-		if moves {
-			place = i.box.Move
-		}
-		if i.Message, err = place(i.Number, to.ID); err != nil {
-			return nil, err
-		}
-		if wanted := c.op.child("ReturnNewItemIds"); wanted != nil && !isTrue(wanted.text) {
-			return noItems(), nil
-		}
-		return i.idPayload(), nil
+		return c.placeItem(i, to)
 	})
+}
+
+// placeItem moves or copies, as the operation's name says.
+func (c *call) placeItem(i item, to folder) (_ []*node, err error) {
+	if _, holdsMail := to.box.Folder(to.ID); !holdsMail || i.event != nil {
+		return nil, refuse("ErrorMoveCopyFailed", "The move or copy operation failed.")
+	}
+	moves := c.op.name == "MoveItem"
+	if to.box != i.box {
+		// Across mailboxes, Exchange gives no new id.
+		if _, err = to.box.Add(to.ID, *i.Message); err == nil && moves {
+			err = i.box.Remove(i.Number)
+		}
+		return noItems(), err
+	}
+	place := i.box.Copy
+	if moves {
+		place = i.box.Move
+	}
+	if i.Message, err = place(i.Number, to.ID); err != nil {
+		return nil, err
+	}
+	if wanted := c.op.child("ReturnNewItemIds"); wanted != nil && !isTrue(wanted.text) {
+		return noItems(), nil
+	}
+	return i.idPayload(), nil
 }
 
 func (c *call) deleteItem() (*node, error) {
@@ -53,11 +57,14 @@ func (c *call) deleteItem() (*node, error) {
 		if !i.Read {
 			i.box.SettleReceipt(i.Number, isTrue(c.op.attr("SuppressReadReceipts")))
 		}
-		role, kept := map[string]mailstore.Role{"MoveToDeletedItems": mailstore.Trash, "SoftDelete": mailstore.Recoverable}[c.op.attr("DeleteType")]
-		if !kept {
-			return nil, i.box.Remove(i.Number)
+		switch c.op.attr("DeleteType") {
+		case "MoveToDeletedItems":
+			_, err = i.box.Move(i.Number, i.box.WithRole(mailstore.Trash))
+		case "SoftDelete":
+			_, err = i.box.Move(i.Number, i.box.WithRole(mailstore.Recoverable))
+		default:
+			err = i.box.Remove(i.Number)
 		}
-		_, err = i.box.Move(i.Number, i.box.WithRole(role))
 		return nil, err
 	})
 }

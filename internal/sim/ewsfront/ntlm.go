@@ -20,7 +20,7 @@ import (
 	"github.com/m365mail/m365mail/internal/sim/mailstore"
 )
 
-// This is the server's side of NTLMv2, as in MS-NLMP.
+// This is the server's side of NTLMv2, as in MS-NLMP. The bare numbers are offsets into the messages of its section 2.2.1.
 
 const ntlmSignature = "NTLMSSP\x00"
 

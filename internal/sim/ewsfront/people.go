@@ -70,7 +70,8 @@ func (v view) mailboxNode(a mailstore.Address) *node {
 }
 
 func mailboxNode(a mailstore.Address, routing, kind string) *node {
-	return el("t:Mailbox", el("t:Name", cmp.Or(a.Name, a.Address)), optional("t:EmailAddress", a.Address), el("t:RoutingType", routing), el("t:MailboxType", kind))
+	return el("t:Mailbox", el("t:Name", cmp.Or(a.Name, a.Address)), optional("t:EmailAddress", a.Address), el("t:RoutingType", routing),
+		el("t:MailboxType", kind))
 }
 
 func readMailbox(n *node) mailstore.Address {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -136,13 +137,9 @@ func (v view) body(c *mailstore.Content, kind string) []any {
 	}
 	text := whole
 	if limit := toInt(v.source.value("MaximumBodySize")); limit > 0 {
-		text = firstRunes(whole, limit)
+		text = mailstore.FirstRunes(whole, limit)
 	}
-	truncated := "false"
-	if len(text) < len(whole) {
-		truncated = "true"
-	}
-	return []any{attr{"BodyType", kind}, attr{"IsTruncated", truncated}, text}
+	return []any{attr{"BodyType", kind}, attr{"IsTruncated", strconv.FormatBool(len(text) < len(whole))}, text}
 }
 
 // partialHeaders lacks the address fields, as Exchange's list does. Property 0x007D has them all.

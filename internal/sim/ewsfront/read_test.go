@@ -2,7 +2,6 @@ package ewsfront_test
 
 import (
 	"fmt"
-	"net/http"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -10,33 +9,8 @@ import (
 	"testing"
 
 	"github.com/m365mail/m365mail/internal/sim/ewsfront"
-	"github.com/m365mail/m365mail/internal/sim/mailstore"
 	"github.com/m365mail/m365mail/internal/testenv"
 )
-
-func TestRequestsThatBreakTheSchemaFault(t *testing.T) {
-	s := start(t)
-	good := find(folder("inbox"), "", "")
-	for _, request := range []string{
-		find(folder("inbox"), "", `<m:IndexedPageItemView Offset="0" BasePoint="Beginning"/>`),
-		find(folder("Inbox"), "", ""),
-		find("", "", ""),
-		strings.Replace(good, ` Traversal="Shallow"`, "", 1),
-		strings.Replace(good, "Shallow", "Deep", 1),
-		strings.ReplaceAll(good, "t:BaseShape", "m:BaseShape"),
-		get(`Id="x" Key="y"`),
-		get(`Id="x"`, `<t:FieldURI FieldURI="item:From"/>`),
-		create("SaveOnly", message(toPat+`<t:Subject>late</t:Subject>`)),
-		create("SaveOnly", message(`<t:IsRead>True</t:IsRead>`)),
-		create("SaveOnly", message(`<t:Subject>&#x1A;</t:Subject>`)),
-		create("SaveOnly", `<t:ReplyToItem><t:Attachments/></t:ReplyToItem>`),
-	} {
-		if a := s.want("ErrorSchemaValidation", request); a.status != http.StatusInternalServerError {
-			t.Errorf("status %d for %s", a.status, request)
-		}
-	}
-	s.contains(s.request(http.MethodPost, ewsfront.Path, strings.Replace(soap(good), "Exchange2016", "Exchange2019", 1), asSam), "ErrorInvalidRequest")
-}
 
 func TestFindItemGivesLessThanGetItem(t *testing.T) {
 	s := start(t)
@@ -50,8 +24,10 @@ func TestFindItemGivesLessThanGetItem(t *testing.T) {
 	s.lacks(got, `HeaderName="From"`)
 
 	legacy := found.find(`<t:EmailAddress>([^<]*)`)
-	s.contains(s.ok(`<m:ResolveNames ReturnFullContactData="true"><m:UnresolvedEntry>`+legacy+`</m:UnresolvedEntry></m:ResolveNames>`), "smtp:kim.alias@plant.example")
-	s.contains(s.want("ErrorNameResolutionMultipleResults", `<m:ResolveNames ReturnFullContactData="false"><m:UnresolvedEntry>doe</m:UnresolvedEntry></m:ResolveNames>`),
+	s.contains(s.ok(`<m:ResolveNames ReturnFullContactData="true"><m:UnresolvedEntry>`+legacy+`</m:UnresolvedEntry></m:ResolveNames>`),
+		"smtp:kim.alias@plant.example")
+	s.contains(s.want("ErrorNameResolutionMultipleResults",
+		`<m:ResolveNames ReturnFullContactData="false"><m:UnresolvedEntry>doe</m:UnresolvedEntry></m:ResolveNames>`),
 		`ResponseClass="Warning"`, "Kim Doe", "Sam Doe")
 }
 
@@ -60,7 +36,8 @@ func TestSwitchesThatChangeWhatIsRead(t *testing.T) {
 	s.deliver(offer)
 	found := s.inbox()
 	s.lacks(found, "<t:EmailAddress>")
-	s.lacks(s.ok(get(found.ids(), `<t:ExtendedFieldURI PropertyTag="0x5D02" PropertyType="String"/>`)), ">kim@plant.example</t:EmailAddress", "0x5d02", "<t:IsRead>false")
+	s.lacks(s.ok(get(found.ids(), `<t:ExtendedFieldURI PropertyTag="0x5D02" PropertyType="String"/>`)),
+		">kim@plant.example</t:EmailAddress", "0x5d02", "<t:IsRead>false")
 	s.want("ErrorFolderNotFound", find(folder("archive"), "", ""))
 }
 
@@ -69,8 +46,9 @@ func TestSearchCaps(t *testing.T) {
 	for i := range 300 {
 		s.deliver(fmt.Sprintf("Subject: Invoice %d\n\nText", i))
 	}
-	restriction := `<m:Restriction><t:And><t:Contains ContainmentMode="Substring" ContainmentComparison="IgnoreCase"><t:FieldURI FieldURI="item:Subject"/>` +
-		`<t:Constant Value="VOICE"/></t:Contains><t:Not><t:IsEqualTo><t:FieldURI FieldURI="item:Subject"/><t:FieldURIOrConstant>` +
+	restriction := `<m:Restriction><t:And><t:Contains ContainmentMode="Substring" ContainmentComparison="IgnoreCase">` +
+		`<t:FieldURI FieldURI="item:Subject"/><t:Constant Value="VOICE"/></t:Contains>` +
+		`<t:Not><t:IsEqualTo><t:FieldURI FieldURI="item:Subject"/><t:FieldURIOrConstant>` +
 		`<t:Constant Value="Invoice 7"/></t:FieldURIOrConstant></t:IsEqualTo></t:Not></t:And></m:Restriction>`
 	const query, second = `<m:QueryString>subject:invo</m:QueryString>`, `<m:IndexedPageItemView Offset="250" BasePoint="Beginning"/>`
 	count := func(request string, want int) {
@@ -124,20 +102,6 @@ func TestOtherMailboxes(t *testing.T) {
 	s.want("ErrorNonPrimarySmtpAddress", find(folderOf("help.alias@plant.example", "inbox"), "", ""))
 	s.want("ErrorAccessDenied", find(folderOf("kim@plant.example", "inbox"), "", ""))
 	s.want("ErrorNonExistentMailbox", find(folderOf("nobody@plant.example", "inbox"), "", ""))
-}
-
-func TestRulesAndCategories(t *testing.T) {
-	s := start(t)
-	archive := s.sam.WithRole(mailstore.Archive)
-	s.sam.UpdateSettings(func(settings *mailstore.Settings) {
-		settings.Rules = []mailstore.Rule{{Name: "Out", Enabled: true, SubjectContains: []string{"invoice"}, MoveTo: archive,
-			ForwardTo: []mailstore.Address{{Address: "pat@fabrikam.example"}}}}
-	})
-	s.contains(s.ok(`<m:GetInboxRules/>`), "<t:ForwardToRecipients><t:Address>", "pat@fabrikam.example", "<t:MoveToFolder>")
-	configuration := `<m:GetUserConfiguration><m:UserConfigurationName Name="CategoryList">` + folder("calendar") +
-		`</m:UserConfigurationName><m:UserConfigurationProperties>XmlData</m:UserConfigurationProperties></m:GetUserConfiguration>`
-	s.contains(s.ok(configuration), "<t:XmlData>")
-	s.want("ErrorItemNotFound", strings.Replace(configuration, "calendar", "inbox", 1))
 }
 
 func TestRepliesAboutRealMailPassTheSchema(t *testing.T) {

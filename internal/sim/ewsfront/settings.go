@@ -1,11 +1,9 @@
 package ewsfront
 
 import (
-	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/m365mail/m365mail/internal/sim/mailstore"
 )
@@ -19,25 +17,17 @@ func oofAudiences() map[string]string {
 	return map[string]string{"None": "none", "Known": "contactsOnly", "All": "all"}
 }
 
-func keyOf(names map[string]string, wanted string) string {
-	for key, value := range names {
-		if value == wanted {
-			return key
-		}
-	}
-	return ""
-}
-
 func (c *call) getOutOfOffice() (*node, error) {
 	box, err := c.mailbox(c.op.value("Mailbox", "Address"))
 	if err != nil {
 		return nil, err
 	}
-	// Exchange gives a period even when none was set, and writes it with no offset.
-	reply, now := box.Settings().AutoReply, c.store.Now().Truncate(time.Hour)
-	period := el("t:Duration", el("t:StartTime", cmp.Or(reply.Start, now).In(c.zone).Format(localTime)),
-		el("t:EndTime", cmp.Or(reply.End, now.AddDate(0, 0, 1)).In(c.zone).Format(localTime)))
-	settings := el("t:OofSettings", el("t:OofState", keyOf(oofStates(), reply.Status)), el("t:ExternalAudience", keyOf(oofAudiences(), reply.Audience)),
+	reply := box.Settings().AutoReply
+	start, end := reply.Period(c.store.Now())
+	// Exchange writes these times with no offset.
+	period := el("t:Duration", el("t:StartTime", start.In(c.zone).Format(localTime)), el("t:EndTime", end.In(c.zone).Format(localTime)))
+	settings := el("t:OofSettings", el("t:OofState", keyOf(oofStates(), reply.Status)),
+		el("t:ExternalAudience", keyOf(oofAudiences(), reply.Audience)),
 		period, el("t:InternalReply", el("t:Message", reply.Internal)), el("t:ExternalReply", el("t:Message", reply.External)))
 	return el("m:GetUserOofSettingsResponse", outcome("m:ResponseMessage", nil), settings, el("m:AllowExternalOof", "All")), nil
 }
@@ -47,22 +37,19 @@ func (c *call) setOutOfOffice() (*node, error) {
 	if err != nil {
 		return nil, err
 	}
-	n := c.op.child("UserOofSettings")
-	start, end := toTime(n.value("Duration", "StartTime"), c.zone), toTime(n.value("Duration", "EndTime"), c.zone)
-	if n.value("OofState") == "Scheduled" && (!end.After(start) || end.Before(c.store.Now())) {
-		err = refuse("ErrorInvalidScheduledOofDuration", "The scheduled Out of Office duration is not valid.")
+	n, reply := c.op.child("UserOofSettings"), box.Settings().AutoReply
+	reply.Status, reply.Audience = oofStates()[n.value("OofState")], oofAudiences()[n.value("ExternalAudience")]
+	reply.Start, reply.End = toTime(n.value("Duration", "StartTime"), c.zone), toTime(n.value("Duration", "EndTime"), c.zone)
+	if text := n.child("InternalReply"); text != nil {
+		reply.Internal = text.value("Message")
+	}
+	if text := n.child("ExternalReply"); text != nil {
+		reply.External = text.value("Message")
+	}
+	if reply.Valid(c.store.Now()) {
+		box.UpdateSettings(func(s *mailstore.Settings) { s.AutoReply = reply })
 	} else {
-		box.UpdateSettings(func(s *mailstore.Settings) {
-			reply := &s.AutoReply
-			reply.Status, reply.Audience = oofStates()[n.value("OofState")], oofAudiences()[n.value("ExternalAudience")]
-			reply.Start, reply.End = start, end
-			if text := n.child("InternalReply"); text != nil {
-				reply.Internal = text.value("Message")
-			}
-			if text := n.child("ExternalReply"); text != nil {
-				reply.External = text.value("Message")
-			}
-		})
+		err = refuse("ErrorInvalidScheduledOofDuration", "The scheduled Out of Office duration is not valid.")
 	}
 	return el("m:SetUserOofSettingsResponse", outcome("m:ResponseMessage", err)), nil
 }
@@ -86,9 +73,13 @@ func (c *call) getInboxRules() (*node, error) {
 		if r.MoveTo != 0 {
 			move = el("t:MoveToFolder", el("t:FolderId", folderID(box, r.MoveTo)))
 		}
-		rules = append(rules, el("t:Rule", el("t:RuleId", fmt.Sprintf("dCsAAAB%04d=", i)), el("t:DisplayName", r.Name), el("t:Priority", i+1), el("t:IsEnabled", r.Enabled),
-			optional("t:Conditions", optional("t:ContainsSenderStrings", stringNodes(r.SenderContains)), optional("t:ContainsSubjectStrings", stringNodes(r.SubjectContains))),
-			optional("t:Actions", optional("t:ForwardToRecipients", addresses(r.ForwardTo)), move, optional("t:RedirectToRecipients", addresses(r.RedirectTo)))))
+		conditions := optional("t:Conditions",
+			optional("t:ContainsSenderStrings", stringNodes(r.SenderContains)),
+			optional("t:ContainsSubjectStrings", stringNodes(r.SubjectContains)))
+		actions := optional("t:Actions",
+			optional("t:ForwardToRecipients", addresses(r.ForwardTo)), move, optional("t:RedirectToRecipients", addresses(r.RedirectTo)))
+		rules = append(rules, el("t:Rule", el("t:RuleId", fmt.Sprintf("dCsAAAB%04d=", i)), el("t:DisplayName", r.Name),
+			el("t:Priority", i+1), el("t:IsEnabled", r.Enabled), conditions, actions))
 	}
 	return outcome(name, nil, el("m:OutlookRuleBlobExists", len(rules) > 0), optional("m:InboxRules", rules)), nil
 }

@@ -68,7 +68,8 @@ func readSyncState(text string, f folder) (syncState, error) {
 		return fresh, nil
 	}
 	var state syncState
-	if _, err := binary.Decode(toBytes(text), binary.BigEndian, &state); err != nil || state.Folder != fresh.Folder || state.Epoch != fresh.Epoch {
+	_, err := binary.Decode(toBytes(text), binary.BigEndian, &state)
+	if err != nil || state.Folder != fresh.Folder || state.Epoch != fresh.Epoch {
 		return state, refuse("ErrorInvalidSyncStateData", "Synchronization state data is corrupt or otherwise invalid.")
 	}
 	return state, nil

@@ -24,6 +24,8 @@ type term struct {
 	required, repeats bool
 }
 
+func (t term) takes(n *node) bool { return n.space == t.space && slices.Contains(t.names, n.name) }
+
 type grammar struct{ operations, types map[string]rule }
 
 var requestGrammar = sync.OnceValue(func() grammar {
@@ -77,14 +79,15 @@ func (g grammar) check(n *node, r rule) error {
 	rest := n.children
 	for _, t := range r.children {
 		count := 0
-		for ; len(rest) > 0 && rest[0].space == t.space && slices.Contains(t.names, rest[0].name) && (t.repeats || count == 0); count++ {
+		for ; len(rest) > 0 && t.takes(rest[0]) && (t.repeats || count == 0); count++ {
 			if err := g.checkChild(rest[0], t.kind); err != nil {
 				return err
 			}
 			rest = rest[1:]
 		}
 		if count == 0 && t.required {
-			return fmt.Errorf("the element '%s' has incomplete content: expected '%s' in namespace '%s'", n.name, strings.Join(t.names, ", "), t.space)
+			return fmt.Errorf("the element '%s' has incomplete content: expected '%s' in namespace '%s'", n.name, strings.Join(t.names, ", "),
+				t.space)
 		}
 	}
 	if len(rest) > 0 {

@@ -2,7 +2,6 @@ package ewsfront_test
 
 import (
 	"encoding/base64"
-	"net/http"
 	"strings"
 	"testing"
 	"time"
@@ -12,7 +11,8 @@ import (
 )
 
 func attach(ids string) string {
-	return `<m:CreateAttachment><m:ParentItemId ` + ids + `/><m:Attachments><t:FileAttachment><t:Name>a.txt</t:Name><t:Content>YQ==</t:Content>` +
+	return `<m:CreateAttachment><m:ParentItemId ` + ids +
+		`/><m:Attachments><t:FileAttachment><t:Name>a.txt</t:Name><t:Content>YQ==</t:Content>` +
 		`</t:FileAttachment></m:Attachments></m:CreateAttachment>`
 }
 
@@ -40,7 +40,8 @@ func TestResponseObjects(t *testing.T) {
 	s.deliver(offer)
 	original := s.inbox()
 	respond := func(element, ids string) string {
-		return create("SaveOnly", `<t:`+element+`><t:ReferenceItemId `+ids+`/><t:NewBodyContent BodyType="Text">Agreed</t:NewBodyContent></t:`+element+`>`)
+		return create("SaveOnly", `<t:`+element+`><t:ReferenceItemId `+ids+`/>`+
+			`<t:NewBodyContent BodyType="Text">Agreed</t:NewBodyContent></t:`+element+`>`)
 	}
 	reply := s.ok(respond("ReplyToItem", original.bareID()))
 	s.contains(s.ok(get(reply.ids())), "RE: Offer", "Agreed", "Price is 40", "<t:InReplyTo>&lt;p@plant.example")
@@ -57,7 +58,8 @@ func TestResponseObjects(t *testing.T) {
 func TestChosenMessageID(t *testing.T) {
 	s := start(t)
 	direct := create("SaveOnly", message(`<t:InternetMessageId>&lt;own@plant.example></t:InternetMessageId>`))
-	imported := create("SaveOnly", message(`<t:MimeContent>`+base64.StdEncoding.EncodeToString([]byte("Message-ID: <own@plant.example>\n\nHi"))+`</t:MimeContent>`))
+	source := base64.StdEncoding.EncodeToString([]byte("Message-ID: <own@plant.example>\n\nHi"))
+	imported := create("SaveOnly", message(`<t:MimeContent>`+source+`</t:MimeContent>`))
 	s.contains(s.ok(get(s.ok(direct).ids())), "own@plant.example")
 	s.contains(s.ok(get(s.ok(imported).ids())), "own@plant.example")
 	s.store.SetSwitch(ewsfront.MessageIDReadOnly, true)
@@ -92,8 +94,8 @@ func TestCategoriesAreReplacedOrMerged(t *testing.T) {
 func TestDeferredMailWaits(t *testing.T) {
 	s := start(t, ewsfront.ResendDeliversAgain)
 	due := time.Now().Add(time.Hour).Format(time.RFC3339)
-	draft := s.ok(create("SaveOnly", message(`<t:ExtendedProperty><t:ExtendedFieldURI PropertyTag="16367" PropertyType="SystemTime"/><t:Value>`+due+
-		`</t:Value></t:ExtendedProperty>`+toPat)))
+	const uri = `<t:ExtendedFieldURI PropertyTag="16367" PropertyType="SystemTime"/>`
+	draft := s.ok(create("SaveOnly", message(`<t:ExtendedProperty>`+uri+`<t:Value>`+due+`</t:Value></t:ExtendedProperty>`+toPat)))
 	s.ok(send(draft.ids()))
 	s.wantOutbound(0)
 	s.ok(send(s.ok(get(draft.bareID())).ids()))
@@ -104,53 +106,16 @@ func TestDeferredMailWaits(t *testing.T) {
 
 func TestSendAs(t *testing.T) {
 	s := start(t)
-	draft := s.ok(create("SaveOnly", message(toPat+`<t:From><t:Mailbox><t:EmailAddress>help@plant.example</t:EmailAddress></t:Mailbox></t:From>`)))
+	const fromHelp = `<t:From><t:Mailbox><t:EmailAddress>help@plant.example</t:EmailAddress></t:Mailbox></t:From>`
+	draft := s.ok(create("SaveOnly", message(toPat+fromHelp)))
 	s.want("ErrorSendAsDenied", send(draft.ids()))
 	s.help.Grant(s.sam, mailstore.Rights{FullAccess: true, SendAs: true})
-	saved := itemIDs(draft.ids()) + `<m:SavedItemFolderId>` + folderOf("help@plant.example", "sentitems") + `</m:SavedItemFolderId></m:SendItem>`
+	saved := itemIDs(draft.ids()) + `<m:SavedItemFolderId>` + folderOf("help@plant.example", "sentitems") +
+		`</m:SavedItemFolderId></m:SendItem>`
 	s.want("ErrorInvalidSendItemSaveSettings", `<m:SendItem SaveItemToFolder="false">`+saved)
 	s.ok(`<m:SendItem SaveItemToFolder="true">` + saved)
-	if raw := string(s.wantOutbound(1)[0].Raw); !strings.Contains(raw, "help@plant.example") || len(s.help.Messages(s.help.WithRole(mailstore.Sent))) != 1 {
+	raw := string(s.wantOutbound(1)[0].Raw)
+	if !strings.Contains(raw, "help@plant.example") || len(s.help.Messages(s.help.WithRole(mailstore.Sent))) != 1 {
 		t.Errorf("no copy in the shared Sent, or not from there:\n%s", raw)
 	}
-}
-
-func TestSendFaults(t *testing.T) {
-	for do, want := range map[string]struct{ status, left int }{
-		mailstore.DropBeforeAccept: {0, 0}, mailstore.DropAfterAccept: {0, 1}, mailstore.Throttle: {500, 0},
-		mailstore.ErrorBeforeAccept: {500, 0}, mailstore.ErrorAfterAccept: {500, 1},
-	} {
-		t.Run(do, func(t *testing.T) {
-			s := start(t)
-			if err := s.store.AddFault(mailstore.Fault{On: mailstore.OnSend, Do: do}); err != nil {
-				t.Fatal(err)
-			}
-			if a := s.post(send(s.ok(create("SaveOnly", message(toPat))).ids())); a.status != want.status {
-				t.Errorf("status %d, want %d", a.status, want.status)
-			}
-			s.wantOutbound(want.left)
-		})
-	}
-}
-
-func TestServerBusyComesBothWays(t *testing.T) {
-	s := start(t)
-	if err := s.store.AddFault(mailstore.Fault{On: mailstore.OnRead, Do: mailstore.Throttle, Times: 2, RetryAfter: 3}); err != nil {
-		t.Fatal(err)
-	}
-	request := find(folder("inbox")+folder("drafts"), "", "")
-	s.contains(s.post(request), "<s:Fault>", `<t:MessageXml><t:Value Name="BackOffMilliseconds">3000<`)
-	s.store.SetSwitch(ewsfront.BusyPerItem, true)
-	s.contains(s.post(request), `<m:MessageXml><t:Value Name="BackOffMilliseconds">3000<`, "ErrorBatchProcessingStopped")
-}
-
-func TestBreakages(t *testing.T) {
-	s := start(t)
-	for how, status := range map[ewsfront.Breakage]int{ewsfront.HTMLError: http.StatusInternalServerError, ewsfront.LoginRedirect: http.StatusFound, ewsfront.CutOff: 0} {
-		s.front.Break(how, 1)
-		if a := s.post(create("SendAndSaveCopy", message(toPat))); a.status != status || strings.Contains(a.body, "Envelope") {
-			t.Errorf("%s gave %d %s", how, a.status, a.body)
-		}
-	}
-	s.wantOutbound(1)
 }

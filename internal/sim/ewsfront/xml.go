@@ -8,8 +8,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 )
 
@@ -23,6 +21,7 @@ const (
 )
 
 // node is an XML element. A nil node reads as an empty one.
+// The front works on trees, not on structs, since encoding/xml checks no order and cannot write what Exchange writes.
 type node struct {
 	// space is the namespace of an element that was read. One to be written has its prefix in name.
 	space, name string
@@ -120,38 +119,6 @@ func (n *node) attr(name string) string {
 	return ""
 }
 
-// isTrue, toInt and toBytes read values that have passed validation.
-func isTrue(text string) bool { return text == "true" || text == "1" }
-
-func toInt(text string) int {
-	n, _ := strconv.Atoi(strings.TrimSpace(text))
-	return n
-}
-
-func toBytes(text string) []byte {
-	data, _ := decodeBase64(text)
-	return data
-}
-
-func decodeBase64(text string) ([]byte, error) {
-	return base64.StdEncoding.DecodeString(strings.ReplaceAll(text, " ", ""))
-}
-
-// parseTime reads an xs:dateTime. One without an offset is in zone.
-func parseTime(text string, zone *time.Location) (time.Time, error) {
-	if t, err := time.Parse(time.RFC3339, text); err == nil {
-		return t, nil
-	}
-	return time.ParseInLocation(localTime, text, zone)
-}
-
-const localTime = "2006-01-02T15:04:05"
-
-func toTime(text string, zone *time.Location) time.Time {
-	t, _ := parseTime(text, zone)
-	return t
-}
-
 func parseXML(data []byte) (*node, error) {
 	decoder := xml.NewDecoder(bytes.NewReader(bytes.TrimPrefix(data, []byte("\ufeff"))))
 	open := []*node{{}}
@@ -160,7 +127,8 @@ func parseXML(data []byte) (*node, error) {
 		top := open[len(open)-1]
 		if errors.Is(err, io.EOF) && len(top.children) == 1 {
 			return top.children[0], nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, err
 		}
 		switch token := token.(type) {
@@ -172,7 +140,8 @@ func parseXML(data []byte) (*node, error) {
 				}
 			}
 			top.children = append(top.children, n)
-			if open = append(open, n); len(open) > maxDepth {
+			open = append(open, n)
+			if len(open) > maxDepth {
 				return nil, errors.New("elements are nested too deeply")
 			}
 		case xml.EndElement:

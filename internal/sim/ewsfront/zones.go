@@ -77,5 +77,6 @@ func ruleZoneNode(zone *time.Location, year int) *node {
 	if standard != daylight {
 		from, until = summer.ZoneBounds()
 	}
-	return el("t:TimeZone", el("t:Bias", -standard/60), transition("t:StandardTime", 0, until), transition("t:DaylightTime", (standard-daylight)/60, from))
+	return el("t:TimeZone", el("t:Bias", -standard/60), transition("t:StandardTime", 0, until),
+		transition("t:DaylightTime", (standard-daylight)/60, from))
 }

@@ -101,7 +101,8 @@ func (c *call) authorize() error {
 		return accessDenied()
 	}
 	if c.box.Protocol != mailstore.Graph {
-		return refuse(http.StatusNotFound, "MailboxNotEnabledForRESTAPI", "The mailbox is either inactive, soft-deleted, or is hosted on-premise.")
+		return refuse(http.StatusNotFound, "MailboxNotEnabledForRESTAPI",
+			"The mailbox is either inactive, soft-deleted, or is hosted on-premise.")
 	}
 	return nil
 }

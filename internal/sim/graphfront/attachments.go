@@ -5,7 +5,6 @@ import (
 	"mime"
 	"net/http"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/m365mail/m365mail/internal/sim/mailstore"
@@ -140,21 +139,10 @@ func (c *call) addAttachment() (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	if m, a, err = c.attach(m.Number, a); err != nil {
+	if m, a, err = c.box.Attach(m.Number, a); err != nil {
 		return reply{}, err
 	}
 	return created(c.renderAttachment(m, a))
-}
-
-func (c *call) attach(number uint64, a mailstore.Attachment) (*mailstore.Message, mailstore.Attachment, error) {
-	m, err := c.box.Edit(number, func(m *mailstore.Message) error {
-		m.Attachments = append(m.Attachments, a)
-		return nil
-	})
-	if err != nil {
-		return nil, a, err
-	}
-	return m, m.Attachments[len(m.Attachments)-1], nil
 }
 
 func (c *call) deleteAttachment() (reply, error) {
@@ -162,9 +150,6 @@ func (c *call) deleteAttachment() (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	_, err = c.box.Edit(m.Number, func(m *mailstore.Message) error {
-		m.Attachments = slices.DeleteFunc(m.Attachments, func(other mailstore.Attachment) bool { return other.ID == a.ID })
-		return nil
-	})
+	_, err = c.box.Detach(m.Number, a.ID)
 	return noContent(err)
 }

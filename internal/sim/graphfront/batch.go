@@ -1,7 +1,6 @@
 package graphfront
 
 import (
-	"cmp"
 	"encoding/base64"
 	"encoding/json"
 	"net/http"
@@ -32,7 +31,20 @@ func (c *call) batch() reply {
 	if err != nil {
 		return c.failure(err)
 	}
-	// Items that wait for no other run four at a time. Those that find no free place are throttled.
+	for box, starters := range resolveAll(items) {
+		// Those that find no free place are throttled.
+		taken, release := c.occupy(box, min(len(starters), maxConcurrent))
+		defer release()
+		for i, item := range starters {
+			item.hasSlot = i%maxConcurrent < taken
+		}
+	}
+	time.Sleep(c.options.Latency)
+	return c.runBatch(items)
+}
+
+// resolveAll routes the items. It gives, by mailbox, those that wait for no other, which run four at a time.
+func resolveAll(items []*batchItem) map[*mailstore.Mailbox][]*batchItem {
 	starters := map[*mailstore.Mailbox][]*batchItem{}
 	for _, item := range items {
 		item.refused, item.hasSlot = item.call.resolve(), true
@@ -40,15 +52,10 @@ func (c *call) batch() reply {
 			starters[item.call.box] = append(starters[item.call.box], item)
 		}
 	}
-	for b, list := range starters {
-		taken, release := c.occupy(b, min(len(list), maxConcurrent))
-		defer release()
-		for i, item := range list {
-			item.hasSlot = i%maxConcurrent < taken
-		}
-	}
-	time.Sleep(c.options.Latency)
+	return starters
+}
 
+func (c *call) runBatch(items []*batchItem) reply {
 	outer := reply{status: http.StatusOK}
 	var responses []object
 	failed := map[string]bool{}
@@ -65,10 +72,13 @@ func (c *call) batch() reply {
 		if answer.status == http.StatusTooManyRequests && c.store.On(BatchOuter424) {
 			outer.status = http.StatusFailedDependency
 		}
-		failed[item.ID], outer.lost = answer.status >= http.StatusBadRequest, cmp.Or(outer.lost, answer.lost)
+		if !outer.lost.Unanswered() {
+			outer.lost = answer.lost
+		}
+		failed[item.ID] = answer.status >= http.StatusBadRequest
 		responses = append(responses, batchResponse(item.ID, answer))
 	}
-	if outer.lost != "" {
+	if outer.lost.Unanswered() {
 		return reply{lost: outer.lost}
 	}
 	// Responses come in no promised order.
@@ -91,7 +101,7 @@ func batchResponse(id string, answer reply) object {
 
 func (c *call) readBatch() ([]*batchItem, error) {
 	var in struct{ Requests []*batchItem }
-	if !strings.HasPrefix(c.header.Get("Content-Type"), "application/json") || json.Unmarshal(c.body, &in) != nil || slices.Contains(in.Requests, nil) {
+	if !c.hasJSON() || json.Unmarshal(c.body, &in) != nil || slices.Contains(in.Requests, nil) {
 		return nil, badRequest("Invalid batch payload format.")
 	}
 	if len(in.Requests) == 0 || len(in.Requests) > maxBatch {
@@ -116,7 +126,9 @@ func (c *call) prepare(item *batchItem) error {
 	if err != nil || strings.HasPrefix(item.URL, "http") {
 		return badRequest("The url of request '" + item.ID + "' must be relative.")
 	}
-	inner := &call{Server: c.Server, method: strings.ToUpper(item.Method), url: target, header: http.Header{}, origin: c.origin, grant: c.grant}
+	inner := &call{
+		Server: c.Server, method: strings.ToUpper(item.Method), url: target, header: http.Header{}, origin: c.origin, grant: c.grant,
+	}
 	for name, value := range item.Headers {
 		inner.header.Add(name, value)
 	}
@@ -128,7 +140,8 @@ func (c *call) prepare(item *batchItem) error {
 		return badRequest("Write request id '" + item.ID + "' does not contain Content-Type header or body.")
 	}
 	inner.body = item.Body
-	if text := ""; json.Unmarshal(item.Body, &text) == nil {
+	var text string
+	if json.Unmarshal(item.Body, &text) == nil {
 		if inner.body, err = base64.StdEncoding.DecodeString(text); err != nil {
 			return badRequest("The body of request '" + item.ID + "' is neither JSON nor base64.")
 		}

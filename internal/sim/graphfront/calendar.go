@@ -2,13 +2,10 @@ package graphfront
 
 import (
 	"cmp"
-	"net/url"
-	"strings"
 	"time"
 
 	"github.com/m365mail/m365mail/internal/sim/entra"
 	"github.com/m365mail/m365mail/internal/sim/mailstore"
-	"github.com/m365mail/m365mail/internal/when"
 )
 
 const (
@@ -19,68 +16,27 @@ const (
 	maxSchedules  = 20
 )
 
-// eventView renders events as one request asks for them.
-type eventView struct {
-	*call
-	shape
-	zone     *time.Location
-	zoneName string
+func (c *call) listEvents() (reply, error) { return c.renderEvents(c.box.Events()) }
+
+func (c *call) calendarView() (reply, error) {
+	from, fromErr := parseBound(c.query.Get("startdatetime"))
+	to, toErr := parseBound(c.query.Get("enddatetime"))
+	if fromErr != nil || toErr != nil {
+		return reply{}, invalid("ErrorInvalidParameter",
+			"This request requires a time window specified by the query string parameters StartDateTime and EndDateTime.")
+	}
+	if span := to.Sub(from); span < 0 || span > maxViewDays*day {
+		return reply{}, invalid("ErrorInvalidRequest", "The range between the start and end dates is negative or greater than 1825 days.")
+	}
+	return c.renderEvents(c.box.CalendarView(from, to))
 }
 
-func (c *call) eventView(query url.Values) (v eventView, err error) {
-	v.call = c
-	if v.zone, v.zoneName, err = c.preferredZone(); err != nil {
-		return v, err
+// parseBound reads a time that is in UTC unless it has an offset.
+func parseBound(text string) (time.Time, error) {
+	if t, err := time.Parse(time.RFC3339, text); err == nil {
+		return t, nil
 	}
-	v.shape, err = parseShape("event", query)
-	return v, err
-}
-
-func (c *call) eventID(e mailstore.EventID) string {
-	return id{eventID, e.Number, uint64(e.Occurrence)}.text(c.box)
-}
-
-func responseStatus(r mailstore.Response) object {
-	return object{"response": cmp.Or(r, "none"), "time": "0001-01-01T00:00:00Z"}
-}
-
-func (v eventView) render(e mailstore.Event) object {
-	home, body := cmp.Or(e.Zone, time.UTC), &mailstore.Content{HTML: e.HTML}
-	homeName, _ := when.WindowsName(home)
-	// An all-day event has the same dates in every zone.
-	zone := v.zone
-	if e.AllDay {
-		zone = home
-	}
-	attendees := []object{}
-	for _, a := range e.Attendees {
-		o := recipient(a.Address)
-		o["type"], o["status"] = map[bool]string{false: "required", true: "optional"}[a.Optional], responseStatus(a.Response)
-		attendees = append(attendees, o)
-	}
-	o := object{
-		"@odata.etag": etag(e.Version), "id": v.eventID(e.ID), "changeKey": changeKey(e.Version), "iCalUId": e.UID, "transactionId": orNull(e.Transaction),
-		"subject": e.Subject, "body": v.renderBody(body), "bodyPreview": body.Preview(), "location": object{"displayName": e.Location},
-		"start": renderTime(e.Start, zone, v.zoneName), "end": renderTime(e.End, zone, v.zoneName), "isAllDay": e.AllDay,
-		"originalStartTimeZone": homeName, "originalEndTimeZone": homeName, "categories": []string{}, "sensitivity": "normal",
-		"organizer": recipient(e.Organizer), "attendees": attendees, "isOrganizer": e.Response == mailstore.Organizer,
-		"responseStatus": responseStatus(e.Response), "responseRequested": true, "allowNewTimeProposals": false,
-		"showAs": e.ShowAs, "isCancelled": e.Cancelled, "type": "singleInstance", "seriesMasterId": nil, "recurrence": nil,
-		"isOnlineMeeting": e.JoinURL != "", "onlineMeeting": nil, "onlineMeetingProvider": "unknown",
-		"webLink": "https://outlook.sandbox.example/owa/?itemid=" + url.QueryEscape(v.eventID(e.ID)) + "&path=/calendar/item",
-	}
-	if e.JoinURL != "" {
-		o["onlineMeeting"], o["onlineMeetingProvider"] = object{"joinUrl": e.JoinURL}, teams
-	}
-	if e.IsSeries() {
-		o["type"], o["recurrence"] = "seriesMaster", object{
-			"pattern": object{"type": "daily", "interval": e.Recurrence.Days},
-			"range":   object{"type": "numbered", "startDate": e.Start.In(home).Format(time.DateOnly), "numberOfOccurrences": e.Recurrence.Count},
-		}
-	} else if e.ID.Occurrence > 0 {
-		o["type"], o["seriesMasterId"] = "occurrence", v.eventID(mailstore.EventID{Number: e.ID.Number})
-	}
-	return v.trim(o)
+	return time.Parse(localLayout, text)
 }
 
 func (c *call) renderEvents(events []mailstore.Event) (reply, error) {
@@ -95,37 +51,19 @@ func (c *call) renderEvents(events []mailstore.Event) (reply, error) {
 	return c.list("event", items)
 }
 
-func (c *call) listEvents() (reply, error) { return c.renderEvents(c.box.Events()) }
-
-func (c *call) calendarView() (reply, error) {
-	var bounds [2]time.Time
-	for i, name := range []string{"startdatetime", "enddatetime"} {
-		var err error
-		if bounds[i], err = time.Parse(time.RFC3339, c.query.Get(name)); err != nil {
-			bounds[i], err = time.Parse(localLayout, c.query.Get(name))
-		}
-		if err != nil {
-			return reply{}, invalid("ErrorInvalidParameter", "This request requires a time window specified by the query string parameters StartDateTime and EndDateTime.")
-		}
-	}
-	if span := bounds[1].Sub(bounds[0]); span < 0 || span > maxViewDays*day {
-		return reply{}, invalid("ErrorInvalidRequest", "The range between the start and end dates is negative or greater than 1825 days.")
-	}
-	return c.renderEvents(c.box.CalendarView(bounds[0], bounds[1]))
-}
-
-func (c *call) personal() bool { return strings.HasSuffix(c.box.Address, "@"+entra.PersonalDomain) }
-
 func (c *call) getCalendar() (reply, error) {
-	providers := []string{teams}
+	providers, byDefault := []string{teams}, teams
 	if c.personal() {
-		providers = []string{}
+		providers, byDefault = []string{}, "unknown"
 	}
 	return c.entity("calendar", object{
-		"id": c.eventID(mailstore.EventID{}), "name": "Calendar", "canEdit": true, "isDefaultCalendar": true, "owner": recipient(c.box.Self())["emailAddress"],
-		"allowedOnlineMeetingProviders": providers, "defaultOnlineMeetingProvider": append(providers, "unknown")[0],
+		"id": c.eventID(mailstore.EventID{}), "name": "Calendar", "canEdit": true, "isDefaultCalendar": true,
+		"owner":                         recipient(c.box.Self())["emailAddress"],
+		"allowedOnlineMeetingProviders": providers, "defaultOnlineMeetingProvider": byDefault,
 	})
 }
+
+func (c *call) personal() bool { return mailstore.Domain(c.box.Address) == entra.PersonalDomain }
 
 func (c *call) getSchedule() (reply, error) {
 	in := struct {
@@ -160,23 +98,17 @@ func (c *call) getSchedule() (reply, error) {
 func (v eventView) schedule(address string, from, to time.Time, step time.Duration) object {
 	events, known := v.box.Schedule(address, from, to)
 	if !known {
-		return object{"scheduleId": address, "error": object{"responseCode": "ErrorMailRecipientNotFound", "message": "Unable to resolve e-mail address " + address + "."}}
+		return object{"scheduleId": address, "error": object{
+			"responseCode": "ErrorMailRecipientNotFound", "message": "Unable to resolve e-mail address " + address + ".",
+		}}
 	}
 	items := []object{}
 	for _, e := range events {
-		items = append(items, object{"status": e.ShowAs, "start": renderTime(e.Start, v.zone, v.zoneName), "end": renderTime(e.End, v.zone, v.zoneName)})
+		items = append(items, object{
+			"status": e.ShowAs, "start": renderTime(e.Start, v.zone, v.zoneName), "end": renderTime(e.End, v.zone, v.zoneName),
+		})
 	}
-	digits := map[string]byte{"tentative": '1', "busy": '2', "oof": '3', "workingElsewhere": '4'}
-	var availability []byte
-	for slot := from; slot.Before(to); slot = slot.Add(step) {
-		digit := byte('0')
-		for _, e := range events {
-			if e.Start.Before(slot.Add(step)) && e.End.After(slot) {
-				digit = max(digit, digits[e.ShowAs])
-			}
-		}
-		availability = append(availability, digit)
-	}
+	availability := mailstore.MergedFreeBusy(events, from, to, step, "free", "tentative", "busy", "oof", "workingElsewhere")
 	hours := workingHours(cmp.Or(v.store.Mailbox(address), v.box).Settings())
-	return object{"scheduleId": address, "availabilityView": string(availability), "scheduleItems": items, "workingHours": hours}
+	return object{"scheduleId": address, "availabilityView": availability, "scheduleItems": items, "workingHours": hours}
 }

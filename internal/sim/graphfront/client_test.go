@@ -12,6 +12,7 @@ import (
 
 	"github.com/m365mail/m365mail/internal/sim"
 	"github.com/m365mail/m365mail/internal/sim/graphfront"
+	"github.com/m365mail/m365mail/internal/sim/mailstore"
 	"github.com/m365mail/m365mail/internal/sim/simtest"
 )
 
@@ -48,7 +49,8 @@ func (c client) do(request, body string, headers ...string) answer {
 	method, target, _ := strings.Cut(request, " ")
 	if target[0] == '/' {
 		path, query, _ := strings.Cut(target, "?")
-		target = c.Sandbox.Accounts["cloud"].URL + "/v1.0" + path + "?" + strings.NewReplacer("%26", "&", "%3D", "=").Replace(url.QueryEscape(query))
+		query = strings.NewReplacer("%26", "&", "%3D", "=").Replace(url.QueryEscape(query))
+		target = c.Sandbox.Accounts["cloud"].URL + "/v1.0" + path + "?" + query
 	}
 	r, err := http.NewRequestWithContext(c.t.Context(), method, target, strings.NewReader(body))
 	if err != nil {
@@ -129,7 +131,8 @@ func (c client) draft(owner string) string {
 
 func (c client) newest(filter string) string {
 	c.t.Helper()
-	return c.do("GET /me/mailFolders/inbox/messages?$orderby=receivedDateTime desc&$filter=receivedDateTime ge 2000-01-01 and "+filter, "", immutable).want(200).text("value 0 id")
+	return c.do("GET /me/mailFolders/inbox/messages?$orderby=receivedDateTime desc&$filter=receivedDateTime ge 2000-01-01 and "+filter,
+		"", immutable).want(200).text("value 0 id")
 }
 
 func equal[T comparable](t *testing.T, what string, got, want T) {
@@ -146,4 +149,14 @@ func contains(t *testing.T, text string, parts ...string) {
 			t.Errorf("%q is not in %.2000s", part, text)
 		}
 	}
+}
+
+// left gives the newest mail that left, which must be the one at index i.
+func (c client) left(i int) mailstore.Content {
+	c.t.Helper()
+	out := c.Store.Outbound()
+	if len(out) != i+1 {
+		c.t.Fatalf("%d messages left, want %d", len(out), i+1)
+	}
+	return mailstore.Parse(out[i].Raw)
 }

@@ -54,8 +54,8 @@ func (c *call) checkDeltaQuery() error {
 			return unsupported
 		}
 	}
-	if c.query.Has("$orderby") && !strings.EqualFold(c.query.Get("$orderby"), "receivedDateTime desc") ||
-		strings.Contains(strings.ToLower(c.query.Get("$expand")), "extendedproperties") {
+	otherOrder := c.query.Has("$orderby") && !strings.EqualFold(c.query.Get("$orderby"), "receivedDateTime desc")
+	if otherOrder || strings.Contains(strings.ToLower(c.query.Get("$expand")), "extendedproperties") {
 		return unsupported
 	}
 	return c.refuseOptions("ErrorInvalidUrlQuery", "$search", "$skip")
@@ -91,8 +91,9 @@ func (c *call) messagesDelta() (reply, error) {
 		}
 		s.Listing, s.Began = false, reported
 	}
-	token, _ := json.Marshal(s)
-	return ok(object{"value": append([]object{}, values...), link: c.link(url.Values{option: {base64.RawURLEncoding.EncodeToString(token)}})})
+	state, _ := json.Marshal(s)
+	token := base64.RawURLEncoding.EncodeToString(state)
+	return ok(object{"value": append([]object{}, values...), link: c.link(url.Values{option: {token}})})
 }
 
 func (s *syncState) list(v view, wanted func(*mailstore.Message) bool, size int) (values []object, more bool) {

@@ -13,6 +13,8 @@ import (
 	"github.com/m365mail/m365mail/internal/sim/mailstore"
 )
 
+const maxOccurrences = 999
+
 // eventInput is the writable part of an event. What is nil was not given.
 type eventInput struct {
 	Subject, ShowAs, TransactionID *string
@@ -48,7 +50,7 @@ func (in *eventInput) apply(e *mailstore.Event, hasTeams bool) error {
 		e.Location = in.Location.DisplayName
 	}
 	if in.Recurrence != nil {
-		e.Recurrence = mailstore.Recurrence{Days: in.Recurrence.Pattern.Interval, Count: min(in.Recurrence.Range.NumberOfOccurrences, 999)}
+		e.Recurrence.Days, e.Recurrence.Count = in.Recurrence.Pattern.Interval, min(in.Recurrence.Range.NumberOfOccurrences, maxOccurrences)
 	}
 	if in.Attendees != nil {
 		e.Attendees = nil
@@ -60,6 +62,10 @@ func (in *eventInput) apply(e *mailstore.Event, hasTeams bool) error {
 	if in.IsOnlineMeeting != nil && *in.IsOnlineMeeting && hasTeams && e.JoinURL == "" {
 		e.JoinURL = "https://teams.sandbox.example/l/meetup-join/" + rand.Text()
 	}
+	return checkTimes(e)
+}
+
+func checkTimes(e *mailstore.Event) error {
 	midnight := func(t time.Time) bool { return t.In(cmp.Or(e.Zone, time.UTC)).Format(time.TimeOnly) == "00:00:00" }
 	switch {
 	case e.Start.IsZero() || e.End.Before(e.Start):
@@ -103,7 +109,10 @@ func (c *call) createEvent() (reply, error) {
 	assign(&e.Transaction, in.TransactionID)
 	canonical, _ := json.Marshal(in)
 	e.Fingerprint = fmt.Sprintf("%x", sha256.Sum256(canonical))
-	memory := time.Duration(c.either(TransactionForgotten, 1, 60*24*365)) * time.Minute
+	memory := 365 * day
+	if c.store.On(TransactionForgotten) {
+		memory = time.Minute
+	}
 	stored, err := c.box.CreateEventOnce(e, true, memory)
 	switch {
 	case !errors.Is(err, mailstore.ErrExists):

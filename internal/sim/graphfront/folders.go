@@ -9,24 +9,22 @@ import (
 	"github.com/m365mail/m365mail/internal/sim/mailstore"
 )
 
+const maxFolderName = 255
+
 // findFolder takes an id or a well-known name.
 func (c *call) findFolder(text string) (mailstore.Folder, error) {
-	// The names without a role are well known, but these mailboxes have no such folder.
-	role, wellKnown := map[string]mailstore.Role{
-		"msgfolderroot": mailstore.Root, "inbox": mailstore.Inbox, "drafts": mailstore.Drafts, "sentitems": mailstore.Sent,
-		"deleteditems": mailstore.Trash, "junkemail": mailstore.Junk, "archive": mailstore.Archive, "outbox": mailstore.Outbox,
-		"recoverableitemsdeletions": mailstore.Recoverable, "searchfolders": "", "scheduled": "", "clutter": "", "conflicts": "",
-		"conversationhistory": "", "localfailures": "", "serverfailures": "", "syncissues": "",
-	}[strings.ToLower(text)]
+	// These names are well known too, but the store's mailboxes have no such folder.
+	const absent = "searchfolders scheduled clutter conflicts conversationhistory localfailures serverfailures syncissues"
 	var number mailstore.FolderID
-	if !wellKnown {
+	name := strings.ToLower(text)
+	if role, wellKnown := mailstore.WellKnownRoles()[name]; wellKnown {
+		number = c.box.WithRole(role)
+	} else if !slices.Contains(strings.Fields(absent), name) {
 		i, err := c.parseID(text, folderID)
 		if err != nil {
 			return mailstore.Folder{}, err
 		}
 		number = mailstore.FolderID(i.number)
-	} else if role != "" {
-		number = c.box.WithRole(role)
 	}
 	f, found := c.box.Folder(number)
 	if !found {
@@ -62,7 +60,7 @@ func (c *call) children(all []mailstore.Folder, parent mailstore.FolderID, expan
 		}
 		list = append(list, o)
 	}
-	slices.SortFunc(list, func(a, b object) int { return scalarOf(a["displayName"]).compare(scalarOf(b["displayName"])) })
+	slices.SortFunc(list, func(a, b object) int { return scalarOf(a["displayName"]).Compare(scalarOf(b["displayName"])) })
 	return list
 }
 
@@ -109,7 +107,7 @@ func (c *call) folderName() (string, error) {
 	if err := c.decode("mailFolder", &in); err != nil {
 		return "", err
 	}
-	if name := strings.TrimSpace(in.DisplayName); name != "" && len([]rune(name)) <= 255 {
+	if name := strings.TrimSpace(in.DisplayName); name != "" && len([]rune(name)) <= maxFolderName {
 		return name, nil
 	}
 	return "", invalid("ErrorInvalidRequest", "The folder's display name is missing or too long.")

@@ -70,20 +70,22 @@ func (c *call) folderID(f mailstore.FolderID) string {
 }
 
 // findMessage also says whether the id was an immutable one.
-func (c *call) findMessage(text string) (m *mailstore.Message, immutable bool, err error) {
+func (c *call) findMessage(text string) (_ *mailstore.Message, immutable bool, _ error) {
 	i, err := c.parseID(text, ordinaryID, immutableID)
 	if err != nil {
 		return nil, false, err
 	}
-	if immutable = i.kind == immutableID; immutable {
-		m = c.box.Message(i.number)
-	} else if m = c.box.Placed(i.number); m == nil && c.store.On(StaleIDRefused) {
+	immutable, find := i.kind == immutableID, c.box.Placed
+	if immutable {
+		find = c.box.Message
+	}
+	switch m := find(i.number); {
+	case m != nil:
+		return m, immutable, nil
+	case !immutable && c.store.On(StaleIDRefused):
 		return nil, false, invalid("ErrorItemNotFound", "The specified object was not found in the store.")
 	}
-	if m == nil {
-		return nil, false, mailstore.ErrNotFound
-	}
-	return m, immutable, nil
+	return nil, false, mailstore.ErrNotFound
 }
 
 // message is the one that the path names.
@@ -91,6 +93,8 @@ func (c *call) message() (*mailstore.Message, error) {
 	m, _, err := c.findMessage(c.keys["id"])
 	return m, err
 }
+
+const maxTranslatedIDs = 1000
 
 func (c *call) translateIDs() (reply, error) {
 	var in struct {
@@ -100,7 +104,7 @@ func (c *call) translateIDs() (reply, error) {
 	if err := c.decodeAction("user", &in); err != nil {
 		return reply{}, err
 	}
-	if len(in.InputIDs) == 0 || len(in.InputIDs) > 1000 || in.SourceIDType == "" || in.TargetIDType == "" {
+	if len(in.InputIDs) == 0 || len(in.InputIDs) > maxTranslatedIDs || in.SourceIDType == "" || in.TargetIDType == "" {
 		return reply{}, invalid("ErrorInvalidArgument", "Between 1 and 1000 ids, and both id types, are required.")
 	}
 	const immutableType = "restImmutableEntryId"
@@ -117,4 +121,8 @@ func (c *call) translateIDs() (reply, error) {
 		results = append(results, object{"sourceId": text, "targetId": c.messageID(m, in.TargetIDType == immutableType)})
 	}
 	return ok(object{"value": results})
+}
+
+func (c *call) eventID(e mailstore.EventID) string {
+	return id{eventID, e.Number, uint64(e.Occurrence)}.text(c.box)
 }

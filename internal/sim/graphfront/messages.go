@@ -39,7 +39,8 @@ func (c *call) precondition() func(version uint64) error {
 		if wanted == "" || wanted == "*" || wanted == etag(version) {
 			return nil
 		}
-		return refuse(status, "ErrorIrresolvableConflict", "The change key passed in the request does not match the current change key for the item.")
+		return refuse(status, "ErrorIrresolvableConflict",
+			"The change key passed in the request does not match the current change key for the item.")
 	}
 }
 

@@ -44,8 +44,10 @@ func (c *call) listPeople() (reply, error) {
 			subclass = "PersonalContact"
 		}
 		items = append(items, object{
-			"id": p.Address, "displayName": p.Name, "givenName": given, "surname": surname, "department": orNull(p.Department), "jobTitle": orNull(p.Title),
-			"personType": object{"class": "Person", "subclass": subclass}, "scoredEmailAddresses": []object{{"address": p.Address, "relevanceScore": 8.0}},
+			"id": p.Address, "displayName": p.Name, "givenName": given, "surname": surname, "department": orNull(p.Department),
+			"jobTitle":             orNull(p.Title),
+			"personType":           object{"class": "Person", "subclass": subclass},
+			"scoredEmailAddresses": []object{{"address": p.Address, "relevanceScore": 8.0}},
 		})
 	}
 	return c.list("person", items[:min(len(items), maxPeople)])

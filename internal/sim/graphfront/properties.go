@@ -2,7 +2,6 @@ package graphfront
 
 import (
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -11,10 +10,13 @@ import (
 	"github.com/m365mail/m365mail/internal/sim/mailstore"
 )
 
-const internetHeadersSet = "00020386-0000-0000-c000-000000000046"
-
 var propertyID = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(String|Integer|Long|Boolean|SystemTime|Binary) (?:0[xX]([[:xdigit:]]{1,4})|\{([[:xdigit:]]{8}(?:-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12})\} Name (\S.*))$`)
+	const (
+		kind = `(String|Integer|Long|Boolean|SystemTime|Binary)`
+		tag  = `0[xX]([[:xdigit:]]{1,4})`
+		guid = `([[:xdigit:]]{8}(?:-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12})`
+	)
+	return regexp.MustCompile(`^` + kind + ` (?:` + tag + `|\{` + guid + `\} Name (\S.*))$`)
 })
 
 // propertyKey reads an extended property's id. Like Graph, replies spell it in lower-case hex.
@@ -47,10 +49,9 @@ func setProperty(m *mailstore.Message, text, value string) error {
 	if err != nil {
 		return invalid("ErrorInvalidExtendedPropertyValue", "The value of '"+text+"' is inconsistent with its type.")
 	}
-	// Exchange writes the properties of PS_INTERNET_HEADERS out as headers (MS-OXCMAIL, generic headers).
-	if name, isHeader := strings.CutPrefix(string(key), string(mailstore.Named("String", internetHeadersSet, ""))); isHeader && m.Draft {
-		m.Headers = slices.DeleteFunc(slices.Clone(m.Headers), func(h mailstore.Header) bool { return strings.EqualFold(h.Name, name) })
-		m.Headers = append(m.Headers, mailstore.Header{Name: name, Value: value})
+	headerPrefix := mailstore.Named("String", mailstore.InternetHeaders, "")
+	if name, isHeader := strings.CutPrefix(string(key), string(headerPrefix)); isHeader && m.Draft {
+		m.SetHeader(name, value)
 	}
 	m.SetProperty(key, value)
 	return nil
@@ -93,12 +94,13 @@ func propertyTest(body *expression) func(*mailstore.Message) bool {
 		return nil
 	}
 	condition := body.operands[1]
-	if _, isText := condition.literal.(string); condition.literal != nil && (!isText || !strings.HasPrefix(string(keys[0]), "String ")) {
+	_, isText := condition.literal.(string)
+	if condition.literal != nil && (!isText || !strings.HasPrefix(string(keys[0]), "String ")) {
 		return nil
 	}
 	holds := condition.test()
 	return func(m *mailstore.Message) bool {
 		value, set := m.Property(keys[0])
-		return set && holds(scalar{text: value})
+		return set && holds(scalar{Text: value})
 	}
 }

@@ -1,15 +1,9 @@
 package graphfront
 
 import (
-	"encoding/base64"
-	"encoding/json"
 	"fmt"
-	"maps"
-	"math"
-	"slices"
 	"strings"
 	"sync"
-	"time"
 )
 
 const namespace = "microsoft.graph."
@@ -21,7 +15,8 @@ const schemaText = `
 entity id
 user<entity displayName givenName surname mail userPrincipalName proxyAddresses:[]String
 outlookItem<entity categories:[]String changeKey createdDateTime:DateTimeOffset lastModifiedDateTime:DateTimeOffset
-message<outlookItem bccRecipients:[]recipient body:itemBody bodyPreview ccRecipients:[]recipient conversationId flag:followupFlag from:recipient
+message<outlookItem bccRecipients:[]recipient body:itemBody bodyPreview ccRecipients:[]recipient conversationId
+message<outlookItem flag:followupFlag from:recipient
 message<outlookItem hasAttachments:Boolean importance:importance inferenceClassification:inferenceClassificationType internetMessageId
 message<outlookItem internetMessageHeaders:[]internetMessageHeader isDeliveryReceiptRequested:Boolean isDraft:Boolean isRead:Boolean
 message<outlookItem isReadReceiptRequested:Boolean parentFolderId receivedDateTime:DateTimeOffset replyTo:[]recipient sender:recipient
@@ -37,7 +32,8 @@ itemBody contentType:bodyType content
 internetMessageHeader name value
 followupFlag flagStatus:followupFlagStatus completedDateTime:dateTimeTimeZone dueDateTime:dateTimeTimeZone startDateTime:dateTimeTimeZone
 dateTimeTimeZone dateTime timeZone
-mailFolder<entity childFolderCount:Int32 displayName isHidden:Boolean parentFolderId totalItemCount:Int32 unreadItemCount:Int32 >childFolders:[]mailFolder
+mailFolder<entity childFolderCount:Int32 displayName isHidden:Boolean parentFolderId totalItemCount:Int32
+mailFolder<entity unreadItemCount:Int32 >childFolders:[]mailFolder
 attachment<entity contentType isInline:Boolean lastModifiedDateTime:DateTimeOffset name size:Int32
 fileAttachment<attachment contentBytes:Binary contentId contentLocation
 itemAttachment<attachment >item:outlookItem
@@ -51,7 +47,8 @@ calendar<entity defaultOnlineMeetingProvider:onlineMeetingProviderType
 event<outlookItem allowNewTimeProposals:Boolean attendees:[]attendee body:itemBody bodyPreview end:dateTimeTimeZone iCalUId isAllDay:Boolean
 event<outlookItem isCancelled:Boolean isOnlineMeeting:Boolean isOrganizer:Boolean location:location onlineMeeting:onlineMeetingInfo
 event<outlookItem onlineMeetingProvider:onlineMeetingProviderType organizer:recipient originalEndTimeZone originalStartTimeZone
-event<outlookItem recurrence:patternedRecurrence responseRequested:Boolean responseStatus:responseStatus sensitivity:sensitivity seriesMasterId
+event<outlookItem recurrence:patternedRecurrence responseRequested:Boolean responseStatus:responseStatus
+event<outlookItem sensitivity:sensitivity seriesMasterId
 event<outlookItem showAs:freeBusyStatus start:dateTimeTimeZone subject transactionId type:eventType webLink
 attendeeBase<recipient type:attendeeType
 attendee<attendeeBase status:responseStatus
@@ -74,7 +71,8 @@ messageRule<entity displayName sequence:Int32 isEnabled:Boolean isReadOnly:Boole
 messageRule<entity exceptions:messageRulePredicates actions:messageRuleActions
 messageRulePredicates senderContains:[]String subjectContains:[]String
 messageRuleActions moveToFolder forwardTo:[]recipient redirectTo:[]recipient
-person<entity displayName givenName surname companyName department jobTitle userPrincipalName personType:personType scoredEmailAddresses:[]scoredEmailAddress
+person<entity displayName givenName surname companyName department jobTitle userPrincipalName personType:personType
+person<entity scoredEmailAddresses:[]scoredEmailAddress
 personType class subclass
 scoredEmailAddress address relevanceScore:Double
 user/sendMail message:message saveToSentItems:Boolean
@@ -174,96 +172,4 @@ func derive(base, cast string) (string, error) {
 		}
 	}
 	return "", badRequest(fmt.Sprintf("The type '%s' is not derived from '%s%s'.", cast, namespace, base))
-}
-
-// conform checks decoded JSON against a type, and gives enumeration members their proper case.
-func conform(kind string, value any) (_ any, err error) {
-	t := schema()[kind]
-	element, isCollection := strings.CutPrefix(kind, "[]")
-	valid := false
-	switch v := value.(type) {
-	case nil:
-		valid = !isCollection
-	case []any:
-		for i := 0; i < len(v) && err == nil; i++ {
-			v[i], err = conform(element, v[i])
-		}
-		valid = isCollection
-	case map[string]any:
-		if t != nil && t.members == nil {
-			return v, conformObject(kind, v)
-		}
-	case bool:
-		valid = kind == "Boolean"
-	case float64:
-		valid = kind == "Double" || strings.HasPrefix(kind, "Int") && v == math.Trunc(v)
-	case string:
-		if t != nil {
-			if i := slices.IndexFunc(t.members, func(m string) bool { return strings.EqualFold(m, v) }); i >= 0 {
-				return t.members[i], nil
-			}
-		}
-		valid = validText(kind, v)
-	}
-	if !valid {
-		return nil, invalid("RequestBodyRead", fmt.Sprintf("Cannot convert the value '%.40s' to the type '%s'.", fmt.Sprint(value), kind))
-	}
-	return value, err
-}
-
-func validText(kind, text string) bool {
-	var err error
-	switch kind {
-	case "String":
-	case "Binary":
-		_, err = base64.StdEncoding.DecodeString(text)
-	default:
-		layout, known := map[string]string{"DateTimeOffset": time.RFC3339, "Date": time.DateOnly, "TimeOfDay": time.TimeOnly}[kind]
-		if _, err = time.Parse(layout, text); !known {
-			return false
-		}
-	}
-	return err == nil
-}
-
-func conformObject(kind string, value object) (err error) {
-	if cast, found := value["@odata.type"].(string); found {
-		if kind, err = derive(kind, cast); err != nil {
-			return err
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(value)) {
-		if strings.Contains(name, "@") {
-			continue
-		}
-		p, err := lookUp(kind, name)
-		if err != nil {
-			return invalid("RequestBodyRead", fmt.Sprintf("The property '%s' does not exist on type '%s%s'.", name, namespace, kind))
-		}
-		if value[name], err = conform(p.kind, value[name]); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// decode checks the request's body against a type, and reads it.
-func (c *call) decode(kind string, into any) error {
-	if len(c.body) == 0 && strings.Contains(kind, "/") {
-		return nil
-	}
-	var tree object
-	if !strings.HasPrefix(c.header.Get("Content-Type"), "application/json") || json.Unmarshal(c.body, &tree) != nil {
-		return badRequest("Unable to read JSON request payload. Please ensure Content-Type header is set and payload is of valid JSON format.")
-	}
-	if err := conformObject(kind, tree); err != nil {
-		return err
-	}
-	data, _ := json.Marshal(tree)
-	return json.Unmarshal(data, into)
-}
-
-// decodeAction is decode for the parameters of the action that the route ends in.
-func (c *call) decodeAction(boundTo string, into any) error {
-	return c.decode(boundTo+c.route.pattern[strings.LastIndex(c.route.pattern, "/"):], into)
 }

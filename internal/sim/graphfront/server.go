@@ -2,13 +2,14 @@
 //
 // It is written from Microsoft's documentation and from published measurements, and refuses what
 // they say that Graph refuses. What they leave open is a switch.
+//
+// Start with routes.go, which names the handler of each request, and schema.go, which says what a request may hold.
 package graphfront
 
 import (
 	"cmp"
 	"compress/gzip"
 	"encoding/json"
-	"errors"
 	"io"
 	"maps"
 	"net/http"
@@ -21,6 +22,8 @@ import (
 	"github.com/m365mail/m365mail/internal/sim/entra"
 	"github.com/m365mail/m365mail/internal/sim/mailstore"
 )
+
+const maxRequest = 4 << 20
 
 // Options are the front's limits.
 type Options struct {
@@ -48,8 +51,8 @@ type Server struct {
 
 // New returns the front. It accepts the tokens that signIn issues.
 func New(store *mailstore.Store, signIn *entra.Server, options Options) *Server {
-	options.RequestAllowance = cmp.Or(options.RequestAllowance, 10_000)
-	options.UploadAllowance = cmp.Or(options.UploadAllowance, 150<<20)
+	options.RequestAllowance = cmp.Or(options.RequestAllowance, defaultRequestAllowance)
+	options.UploadAllowance = cmp.Or(options.UploadAllowance, defaultUploadAllowance)
 	return &Server{
 		store: store, entra: signIn, options: options, routes: routes(),
 		usage: map[*mailstore.Mailbox]*usage{}, uploads: map[string]*upload{},
@@ -83,7 +86,7 @@ type reply struct {
 	// body is an object, raw bytes or nil.
 	body any
 	// lost is the fault that keeps the reply from the client, if any.
-	lost string
+	lost mailstore.Fault
 }
 
 func ok(body any) (reply, error)      { return reply{status: http.StatusOK, body: body}, nil }
@@ -110,9 +113,9 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 // requestLimit always leaves room for the base64 of a file just too small for an upload session.
 func (s *Server) requestLimit() int {
 	if s.store.On(UploadMinimumHigh) {
-		return 4<<20 + 64<<10
+		return maxRequest + 64<<10
 	}
-	return 4 << 20
+	return maxRequest
 }
 
 func (c *call) readBody(r *http.Request, limit int) (err error) {
@@ -157,6 +160,9 @@ func (c *call) run(hasSlot bool) reply {
 	if fault.Accepts() {
 		answer, err = c.route.handle(c)
 	}
+	if fault.Unanswered() {
+		return reply{lost: fault}
+	}
 	switch fault.Do {
 	case mailstore.Throttle:
 		err = c.throttled("TooManyRequests", "Too many requests.", cmp.Or(fault.RetryAfter, 1))
@@ -164,8 +170,6 @@ func (c *call) run(hasSlot bool) reply {
 		err = refuse(cmp.Or(fault.Status, http.StatusServiceUnavailable), "ServiceUnavailable", "The service is unavailable.")
 	case mailstore.ErrorAfterAccept:
 		err = refuse(cmp.Or(fault.Status, http.StatusGatewayTimeout), "UnknownError", "The request timed out.")
-	case mailstore.DropBeforeAccept, mailstore.DropAfterAccept, mailstore.Hang:
-		return reply{lost: fault.Do}
 	}
 	if err != nil {
 		return c.failure(err)
@@ -181,17 +185,11 @@ func (c *call) account() string {
 }
 
 func (c *call) respond(w http.ResponseWriter, r *http.Request, answer reply) {
-	line := mailstore.Request{Protocol: "graph", Operation: c.operation, Status: answer.status, Account: c.account(), URL: r.URL.RequestURI()}
-	if len(c.body) < mailstore.MaxLoggedBody {
-		line.Body = string(c.body)
-	}
-	c.store.Log(line)
-	if answer.lost == mailstore.Hang {
-		c.store.Hang(r.Context())
-	}
-	if answer.lost != "" {
-		panic(http.ErrAbortHandler)
-	}
+	c.store.Log(mailstore.Request{
+		Protocol: "graph", Operation: c.operation, Status: answer.status, Account: c.account(), URL: r.URL.RequestURI(),
+		Body: mailstore.LoggedBody(c.body),
+	})
+	c.store.DropIfUnanswered(r.Context(), answer.lost)
 	maps.Copy(w.Header(), answer.header)
 	if c.immutableIDs() {
 		w.Header().Set("Preference-Applied", "IdType=ImmutableId")
@@ -217,50 +215,3 @@ func (c *call) prefer(name string) string {
 }
 
 func (c *call) immutableIDs() bool { return strings.EqualFold(c.prefer("IdType"), "ImmutableId") }
-
-// apiError is a refusal in Graph's terms.
-type apiError struct {
-	status        int
-	code, message string
-	header        http.Header
-	details       object
-}
-
-func (e *apiError) Error() string { return e.code + ": " + e.message }
-
-func refuse(status int, code, message string) *apiError {
-	return &apiError{status: status, code: code, message: message}
-}
-
-func invalid(code, message string) error { return refuse(http.StatusBadRequest, code, message) }
-func badRequest(message string) error    { return invalid("BadRequest", message) }
-
-func (c *call) failure(err error) reply {
-	e, known := errors.AsType[*apiError](err)
-	if !known {
-		e = c.translate(err)
-	}
-	body := object{"code": e.code, "message": e.message, "innerError": object{"date": c.store.Now().Format("2006-01-02T15:04:05")}}
-	maps.Copy(body, e.details)
-	return reply{status: e.status, header: e.header, body: object{"error": body}}
-}
-
-// translate gives the store's refusals Graph's codes.
-func (c *call) translate(err error) *apiError {
-	is := func(target error) bool { return errors.Is(err, target) }
-	switch {
-	case is(mailstore.ErrNotFound):
-		return refuse(http.StatusNotFound, "ErrorItemNotFound", "The specified object was not found in the store.")
-	case is(mailstore.ErrExists):
-		return refuse(http.StatusConflict, "ErrorFolderExists", "A folder with the specified name already exists.")
-	case is(mailstore.ErrProtectedFolder):
-		return refuse(http.StatusBadRequest, "ErrorMoveDistinguishedFolder", "The folder cannot be moved, renamed or deleted.")
-	case is(mailstore.ErrNoRecipients), is(mailstore.ErrInvalidRecipient), is(mailstore.ErrTooManyRecipients):
-		return refuse(c.either(OtherStatuses, http.StatusUnprocessableEntity, http.StatusBadRequest), "ErrorInvalidRecipients", "At least one recipient is not valid: "+err.Error()+".")
-	case is(mailstore.ErrTooLarge):
-		return refuse(http.StatusBadRequest, "ErrorMessageSizeExceeded", "The message exceeds the maximum supported size.")
-	case is(mailstore.ErrSendAsDenied):
-		return refuse(http.StatusForbidden, "ErrorSendAsDenied", "The user account does not have the right to send mail on behalf of the specified sending account.")
-	}
-	return refuse(http.StatusBadRequest, "ErrorInvalidRequest", "Your request can't be completed: "+err.Error()+".")
-}

@@ -15,17 +15,19 @@ func workingHours(s mailstore.Settings) object {
 		days = append(days, strings.ToLower(d.String()))
 	}
 	clock := func(d time.Duration) string { return time.Time{}.Add(d).Format("15:04:05.0000000") }
-	return object{"daysOfWeek": days, "startTime": clock(s.WorkingHours.Start), "endTime": clock(s.WorkingHours.End), "timeZone": object{"name": s.TimeZone}}
+	return object{
+		"daysOfWeek": days, "startTime": clock(s.WorkingHours.Start), "endTime": clock(s.WorkingHours.End),
+		"timeZone": object{"name": s.TimeZone},
+	}
 }
 
 func (c *call) renderSettings() object {
 	s := c.box.Settings()
 	r := s.AutoReply
-	// Exchange reports a schedule even where none was ever set.
-	start := cmp.Or(r.Start, c.store.Now().Truncate(time.Hour))
+	start, end := r.Period(c.store.Now())
 	return object{"timeZone": s.TimeZone, "workingHours": workingHours(s), "automaticRepliesSetting": object{
 		"status": r.Status, "externalAudience": r.Audience, "internalReplyMessage": r.Internal, "externalReplyMessage": r.External,
-		"scheduledStartDateTime": renderTime(start, time.UTC, "UTC"), "scheduledEndDateTime": renderTime(cmp.Or(r.End, start.Add(day)), time.UTC, "UTC"),
+		"scheduledStartDateTime": renderTime(start, time.UTC, "UTC"), "scheduledEndDateTime": renderTime(end, time.UTC, "UTC"),
 	}}
 }
 
@@ -66,7 +68,7 @@ func (c *call) updateSettings() (reply, error) {
 	if err := cmp.Or(assignTime(&r.Start, given.ScheduledStartDateTime), assignTime(&r.End, given.ScheduledEndDateTime)); err != nil {
 		return reply{}, err
 	}
-	if r.Status == "scheduled" && (!r.End.After(r.Start) || r.End.Before(c.store.Now())) {
+	if !r.Valid(c.store.Now()) {
 		return reply{}, invalid("InvalidScheduledOofDuration", "The scheduled duration of automatic replies is not valid.")
 	}
 	c.box.UpdateSettings(func(s *mailstore.Settings) { s.AutoReply = r })
@@ -76,7 +78,9 @@ func (c *call) updateSettings() (reply, error) {
 func (c *call) listCategories() (reply, error) {
 	var items []object
 	for i, category := range c.box.Settings().Categories {
-		items = append(items, object{"id": fmt.Sprintf("category-%d", i), "displayName": category.Name, "color": fmt.Sprintf("preset%d", category.Color)})
+		items = append(items, object{
+			"id": fmt.Sprintf("category-%d", i), "displayName": category.Name, "color": fmt.Sprintf("preset%d", category.Color),
+		})
 	}
 	return c.list("outlookCategory", items)
 }

@@ -41,7 +41,8 @@ func Switches() map[string]string {
 		CommentIsText:        "The comment of a reply or forward is taken as text, not as HTML",
 		MIMEFromHonoured:     "The From of a MIME message is used, not ignored",
 		MailAdvancedEnforced: "Changing the content or extended properties of a non-draft gives 403, as announced from 2026-12-31",
-		OtherStatuses:        "Errors whose status is undocumented use another: 412 for a conflict, 416 for a replayed chunk, 422 for bad recipients or a small upload, 400 for an old delta link",
+		OtherStatuses: "Errors whose status is undocumented use another: 412 for a conflict, 416 for a replayed chunk, " +
+			"422 for bad recipients or a small upload, 400 for an old delta link",
 		StaleIDRefused:       "The ordinary id of a message that has moved gives 400, not 404",
 		UploadMinimumHigh:    "Upload sessions start at 3 MiB, not at 3,000,000 bytes",
 		UploadHasNoStatus:    "GET on an upload session gives 405",
@@ -62,6 +63,7 @@ func Switches() map[string]string {
 	}
 }
 
+// either gives one of two numbers, as a switch is on or off.
 func (s *Server) either(name string, on, off int) int {
 	if s.store.On(name) {
 		return on

@@ -11,9 +11,11 @@ import (
 
 // The limits per application and mailbox, from Microsoft's throttling-outlook.
 const (
-	maxConcurrent = 4
-	requestPeriod = 10 * time.Minute
-	uploadPeriod  = 5 * time.Minute
+	maxConcurrent           = 4
+	defaultRequestAllowance = 10_000
+	defaultUploadAllowance  = 150 << 20
+	requestPeriod           = 10 * time.Minute
+	uploadPeriod            = 5 * time.Minute
 )
 
 type usage struct {

@@ -56,7 +56,8 @@ func (c *call) createUploadSession() (reply, error) {
 	secret := rand.Text()
 	u := &upload{
 		grant: c.grant, box: c.box, message: m.Number, attachment: item.describe(), size: item.Size, expires: c.store.Now().Add(uploadLifetime),
-		base: fmt.Sprintf("%s/api/v2.0/Users('%s@%s')/Messages('%s')", c.options.UploadURL, entra.ObjectID(c.box), entra.TenantID(c.box), c.keys["id"]),
+		base: fmt.Sprintf("%s/api/v2.0/Users('%s@%s')/Messages('%s')", c.options.UploadURL, entra.ObjectID(c.box), entra.TenantID(c.box),
+			c.keys["id"]),
 	}
 	defer c.lock()()
 	c.uploads[secret] = u
@@ -132,11 +133,12 @@ func (c *call) putChunk(r *http.Request, secret string, u *upload) (reply, error
 	case first == 0:
 		u.attachment.Data = make([]byte, 0, u.size)
 	}
-	if u.attachment.Data = append(u.attachment.Data, c.body...); last+1 < total {
+	u.attachment.Data = append(u.attachment.Data, c.body...)
+	if last+1 < total {
 		return c.progress(u)
 	}
 	delete(c.uploads, secret)
-	m, a, err := c.attach(u.message, u.attachment)
+	m, a, err := c.box.Attach(u.message, u.attachment)
 	if err != nil {
 		return reply{}, err
 	}

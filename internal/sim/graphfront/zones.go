@@ -15,7 +15,8 @@ type zonedTime struct{ DateTime, TimeZone string }
 func findZone(name string) (*time.Location, error) {
 	zone, err := when.Zone(name)
 	if err != nil || name == "" {
-		return nil, invalid("TimeZoneNotSupportedException", "A valid TimeZone value must be specified. The following TimeZone value is not supported: '"+name+"'.")
+		return nil, invalid("TimeZoneNotSupportedException",
+			"A valid TimeZone value must be specified. The following TimeZone value is not supported: '"+name+"'.")
 	}
 	return zone, nil
 }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/emersion/go-imap/v2"
 	"github.com/emersion/go-imap/v2/imapserver"
@@ -20,12 +19,11 @@ type folder struct {
 	shows func(*mailstore.Message) bool
 }
 
-var roleAttrs = map[mailstore.Role]imap.MailboxAttr{
-	mailstore.Sent: imap.MailboxAttrSent, mailstore.Drafts: imap.MailboxAttrDrafts, mailstore.Trash: imap.MailboxAttrTrash,
-	mailstore.Junk: imap.MailboxAttrJunk, mailstore.Archive: imap.MailboxAttrArchive,
-}
-
 func (s *session) folders() (list []folder) {
+	roleAttrs := map[mailstore.Role]imap.MailboxAttr{
+		mailstore.Sent: imap.MailboxAttrSent, mailstore.Drafts: imap.MailboxAttrDrafts, mailstore.Trash: imap.MailboxAttrTrash,
+		mailstore.Junk: imap.MailboxAttrJunk, mailstore.Archive: imap.MailboxAttrArchive,
+	}
 	for _, f := range s.mailbox.Folders() {
 		if f.Role == mailstore.Inbox {
 			f.Path = "INBOX"
@@ -67,36 +65,6 @@ func (s *session) nextUID(f folder, messages []*mailstore.Message) imap.UID {
 		return imap.UID(max(f.UIDNext, 1))
 	}
 	return imap.UID(max(f.UIDNext, messages[len(messages)-1].UID+1))
-}
-
-// labelUIDs numbers the messages in views. One keeps its UID for as long as it stays in a view.
-type labelUIDs struct {
-	mu    sync.Mutex
-	last  uint32
-	views map[[2]string]map[uint64]uint32
-}
-
-func (l *labelUIDs) number(mailbox *mailstore.Mailbox, f folder) (messages []*mailstore.Message) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.views == nil {
-		l.views = map[[2]string]map[uint64]uint32{}
-	}
-	key, uids := [2]string{mailbox.Name, f.Path}, map[uint64]uint32{}
-	for _, m := range mailbox.AllMessages() {
-		if !f.shows(m) {
-			continue
-		}
-		shown := *m
-		if shown.UID = l.views[key][m.Number]; shown.UID == 0 {
-			l.last++
-			shown.UID = l.last
-		}
-		uids[m.Number], messages = shown.UID, append(messages, &shown)
-	}
-	l.views[key] = uids
-	slices.SortFunc(messages, func(a, b *mailstore.Message) int { return int(a.UID) - int(b.UID) })
-	return messages
 }
 
 func (s *session) Namespace() (*imap.NamespaceData, error) {
@@ -145,7 +113,8 @@ func (s *session) status(f folder) *imap.StatusData {
 	var unseen, deleted uint32
 	var size int64
 	for _, m := range messages {
-		if size += int64(m.Size()); !m.Read {
+		size += int64(m.Size())
+		if !m.Read {
 			unseen++
 		}
 		if m.Deleted {

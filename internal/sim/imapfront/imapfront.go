@@ -3,58 +3,24 @@
 package imapfront
 
 import (
-	"bytes"
 	"crypto/tls"
-	"errors"
 	"io"
 	"log"
 	"net"
-	"strings"
 	"time"
 
 	"github.com/emersion/go-imap/v2"
 	"github.com/emersion/go-imap/v2/imapserver"
-	"github.com/emersion/go-sasl"
 	"github.com/emersion/go-smtp"
 
 	"github.com/m365mail/m365mail/internal/sim/mailstore"
 )
 
-// Providers' oddities, which a client must survive.
-const (
-	SentCopyLate      = "imap-sent-copy-late"
-	NoSentCopy        = "imap-no-sent-copy"
-	RewritesMessageID = "imap-rewrites-message-id"
-	NeedsID           = "imap-needs-id"
-	RefusesCharset    = "imap-refuses-charset"
-	Labels            = "imap-labels"
-	HeaderSearchFails = "imap-header-search-fails"
-	OffersRev2        = "imap-offers-rev2"
-)
-
-// Conditions that a client can only report. They are set like switches, but are not among Switches.
-const (
-	DropsKeywords   = "imap-drops-keywords"
-	MailboxFull     = "imap-mailbox-full"
-	SMTPAuthRefused = "imap-smtp-auth-off"
-)
-
 // UnknownUser is the local part that the SMTP server refuses as a recipient, in any domain.
 const UnknownUser = "no-such-user"
 
-// Switches describes the front's switches by name.
-func Switches() map[string]string {
-	return map[string]string{
-		SentCopyLate:      "The SMTP server files its own Sent copy a second late, as NetEase and Outlook.com do",
-		NoSentCopy:        "The SMTP server files no Sent copy, as iCloud's does not",
-		RewritesMessageID: "The SMTP server replaces the Message-ID, as Outlook.com does",
-		NeedsID:           "No folder opens before the ID command, as on NetEase",
-		RefusesCharset:    "A search for non-ASCII text gets BADCHARSET, as on Exchange",
-		Labels:            "All Mail and Starred show mail that is in other folders too, as on Gmail",
-		HeaderSearchFails: "SEARCH HEADER finds nothing",
-		OffersRev2:        "The server offers IMAP4rev2 as well, as Stalwart does; only if on from the start",
-	}
-}
+// maxSMTPLine leaves room for an AUTH line with a token (RFC 4954 4).
+const maxSMTPLine = 12288
 
 // Options configure the front.
 type Options struct {
@@ -96,7 +62,7 @@ func Serve(o Options, imapListener, smtpListener net.Listener) *Front {
 	})
 	f.smtp = smtp.NewServer(smtp.BackendFunc(func(c *smtp.Conn) (smtp.Session, error) { return &submission{front: f, conn: c}, nil }))
 	f.smtp.Domain, f.smtp.TLSConfig, f.smtp.ErrorLog = "smtp.mail.example", o.TLS, quiet
-	f.smtp.EnableSMTPUTF8, f.smtp.MaxRecipients, f.smtp.MaxLineLength = true, 500, 12288
+	f.smtp.EnableSMTPUTF8, f.smtp.MaxRecipients, f.smtp.MaxLineLength = true, mailstore.MaxRecipients, maxSMTPLine
 	for _, mailbox := range o.Store.Mailboxes() {
 		if mailbox.Protocol == mailstore.IMAP {
 			f.smtp.MaxMessageBytes = encodedLimit(mailbox)
@@ -108,58 +74,11 @@ func Serve(o Options, imapListener, smtpListener net.Listener) *Front {
 	return f
 }
 
-// encodedLimit is a mailbox's size limit after base64.
+// encodedLimit is a mailbox's size limit after base64, where 57 bytes take a line of 78.
 func encodedLimit(mailbox *mailstore.Mailbox) int64 { return int64(mailbox.MaxMessageSize) * 78 / 57 }
 
 // Close ends every connection.
 func (f *Front) Close() {
 	f.imap.Close()
 	f.smtp.Close()
-}
-
-var mechanisms = []string{sasl.Plain, "XOAUTH2"}
-
-func (f *Front) withPassword(username, password string) *mailstore.Mailbox {
-	for _, mailbox := range f.Store.Mailboxes() {
-		if mailbox.Protocol == mailstore.IMAP && strings.EqualFold(mailbox.Username, username) && mailbox.Password == password {
-			return mailbox
-		}
-	}
-	return nil
-}
-
-// authenticator runs a mechanism. admit is told the mailbox, or nil for a refusal, and gives the protocol's verdict.
-func (f *Front) authenticator(protocol, mechanism string, admit func(*mailstore.Mailbox) error) (sasl.Server, error) {
-	switch mechanism {
-	case sasl.Plain:
-		return sasl.NewPlainServer(func(_, username, password string) error { return admit(f.withPassword(username, password)) }), nil
-	case "XOAUTH2":
-		return &xoauth2{front: f, protocol: protocol, admit: admit}, nil
-	}
-	return nil, errors.New("unknown mechanism")
-}
-
-// xoauth2 refuses a token as Google does: with a challenge first.
-type xoauth2 struct {
-	front    *Front
-	protocol string
-	admit    func(*mailstore.Mailbox) error
-	refused  bool
-}
-
-func (x *xoauth2) Next(response []byte) (challenge []byte, done bool, err error) {
-	switch {
-	case x.refused:
-		return nil, true, x.admit(nil)
-	case response == nil:
-		return nil, false, nil
-	}
-	user, rest, _ := bytes.Cut(bytes.TrimPrefix(response, []byte("user=")), []byte("\x01auth=Bearer "))
-	if token, whole := bytes.CutSuffix(rest, []byte("\x01\x01")); whole && x.front.Bearer != nil {
-		if mailbox := x.front.Bearer(string(token), x.protocol); mailbox != nil && mailbox.Owns(string(user)) {
-			return nil, true, x.admit(mailbox)
-		}
-	}
-	x.refused = true
-	return []byte(`{"status":"401","schemes":"bearer"}`), false, nil
 }

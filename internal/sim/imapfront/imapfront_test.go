@@ -65,7 +65,8 @@ func TestAnotherClientReadsAndSends(t *testing.T) {
 func TestSwitchesBite(t *testing.T) {
 	t.Parallel()
 	s := simtest.Start(t, sim.Options{Fill: []string{"imap"}, Switches: sim.Switches{
-		imapfront.NeedsID, imapfront.RefusesCharset, imapfront.HeaderSearchFails, imapfront.Labels, imapfront.RewritesMessageID, imapfront.NoSentCopy,
+		imapfront.NeedsID, imapfront.RefusesCharset, imapfront.HeaderSearchFails, imapfront.Labels, imapfront.RewritesMessageID,
+		imapfront.NoSentCopy,
 	}})
 	expect(t, converse(t, s, "odd"),
 		"select before ID NO", "select after ID OK", "foreign search NO", "header search finds 0", "all mail holds more than the inbox True",

@@ -10,16 +10,14 @@ import (
 	"github.com/emersion/go-imap/v2/imapserver"
 
 	"github.com/m365mail/m365mail/internal/sim/mailstore"
+	"github.com/m365mail/m365mail/internal/sim/match"
 )
 
 func (s *session) Search(kind imapserver.NumKind, criteria *imap.SearchCriteria, _ *imap.SearchOptions) (*imap.SearchData, error) {
 	if err := s.begin(mailstore.OnRead); err != nil {
 		return nil, err
 	}
-	var command string
-	s.wire.with(func() { command = s.wire.request.Body })
-	if strings.ContainsFunc(command, func(r rune) bool { return r > unicode.MaxASCII }) &&
-		(s.on(RefusesCharset) || !contains(command, "CHARSET UTF-8") && !contains(command, `CHARSET "UTF-8"`)) {
+	if !s.takesCharset() {
 		return nil, no("BADCHARSET (US-ASCII)", "The specified charset is not supported.")
 	}
 	matches := s.compile(*criteria)
@@ -41,7 +39,17 @@ func (s *session) Search(kind imapserver.NumKind, criteria *imap.SearchCriteria,
 	return data, nil
 }
 
-type test func(numbered) bool
+// takesCharset reports whether the command is all ASCII, or declares UTF-8 to a server that has it.
+func (s *session) takesCharset() bool {
+	var command string
+	s.wire.locked(func() { command = s.wire.request.Body })
+	if !strings.ContainsFunc(command, func(r rune) bool { return r > unicode.MaxASCII }) {
+		return true
+	}
+	return !s.on(RefusesCharset) && (contains(command, "CHARSET UTF-8") || contains(command, `CHARSET "UTF-8"`))
+}
+
+type test = func(numbered) bool
 
 func contains(text, part string) bool {
 	return strings.Contains(strings.ToLower(text), strings.ToLower(part))
@@ -62,7 +70,7 @@ func (s *session) compile(c imap.SearchCriteria) test {
 		tests = append(tests, flagged(flag))
 	}
 	for _, flag := range c.NotFlag {
-		tests = append(tests, not(flagged(flag)))
+		tests = append(tests, match.Not(flagged(flag)))
 	}
 	for _, field := range c.Header {
 		tests = append(tests, s.inField(field.Key, field.Value))
@@ -71,19 +79,16 @@ func (s *session) compile(c imap.SearchCriteria) test {
 		tests = append(tests, inBody(text))
 	}
 	for _, text := range c.Text {
-		tests = append(tests, either(inBody(text), inHeader("", text)))
+		tests = append(tests, match.Any(inBody(text), inHeader("", text)))
 	}
 	for _, inner := range c.Not {
-		tests = append(tests, not(s.compile(inner)))
+		tests = append(tests, match.Not(s.compile(inner)))
 	}
 	for _, pair := range c.Or {
-		tests = append(tests, either(s.compile(pair[0]), s.compile(pair[1])))
+		tests = append(tests, match.Any(s.compile(pair[0]), s.compile(pair[1])))
 	}
-	return func(m numbered) bool { return !slices.ContainsFunc(tests, func(t test) bool { return !t(m) }) }
+	return match.All(tests...)
 }
-
-func not(t test) test       { return func(m numbered) bool { return !t(m) } }
-func either(a, b test) test { return func(m numbered) bool { return a(m) || b(m) } }
 
 // within compares days, whatever the time and zone.
 func within(t, since, before time.Time) bool {

@@ -41,7 +41,7 @@ func (s *session) on(name string) bool { return s.front.Store.On(name) }
 // begin takes the command's fault. It gives an error if the work is not to be done.
 func (s *session) begin(kind string) error {
 	fault := s.front.Store.TakeFault(s.mailbox.Name, kind)
-	s.wire.with(func() { s.wire.fault = fault })
+	s.wire.locked(func() { s.wire.fault = fault })
 	switch {
 	case fault.Accepts():
 		return nil
@@ -58,7 +58,7 @@ func (s *session) admit(mailbox *mailstore.Mailbox) error {
 		return imapserver.ErrAuthFailed
 	}
 	s.mailbox = mailbox
-	s.wire.with(func() { s.wire.account = mailbox.Name })
+	s.wire.locked(func() { s.wire.account = mailbox.Name })
 	return nil
 }
 
@@ -88,7 +88,8 @@ func (s *session) Select(name string, options *imap.SelectOptions) (*imap.Select
 		return nil, err
 	}
 	var identified bool
-	if s.wire.with(func() { identified = s.wire.identified }); s.on(NeedsID) && !identified {
+	s.wire.locked(func() { identified = s.wire.identified })
+	if s.on(NeedsID) && !identified {
 		return nil, no("", "SELECT Unsafe Login. Please contact support for help")
 	}
 	s.changed = s.mailbox.Changed()
@@ -133,14 +134,11 @@ func (s *session) Poll(w *imapserver.UpdateWriter, allowExpunge bool) error {
 			left--
 		}
 	}
-	if s.shown = now; len(now) > left {
+	s.shown = now
+	if len(now) > left {
 		return w.WriteNumMessages(uint32(len(now)))
 	}
 	return nil
-}
-
-func indexOf(messages []*mailstore.Message, uid uint32) (int, bool) {
-	return slices.BinarySearchFunc(messages, uid, func(m *mailstore.Message, uid uint32) int { return int(m.UID) - int(uid) })
 }
 
 func (s *session) Idle(w *imapserver.UpdateWriter, stop <-chan struct{}) error {
@@ -156,69 +154,4 @@ func (s *session) Idle(w *imapserver.UpdateWriter, stop <-chan struct{}) error {
 	}
 	<-stop
 	return nil
-}
-
-// numbered is a message as it is now, under the numbers that the client knows.
-type numbered struct {
-	*mailstore.Message
-	sequence uint32
-	uid      imap.UID
-}
-
-// at is false if another client has taken the message out of the folder.
-func (s *session) at(i int) (numbered, bool) {
-	shown := s.shown[i]
-	now := s.mailbox.Message(shown.Number)
-	return numbered{now, uint32(i + 1), imap.UID(shown.UID)}, now != nil && (s.open.shows != nil || now.Placement == shown.Placement)
-}
-
-// pick gives the messages in a set, in order.
-func (s *session) pick(set imap.NumSet) (picked []numbered) {
-	var indexes []int
-	for _, span := range s.spans(set) {
-		for i := span[0]; i < span[1]; i++ {
-			indexes = append(indexes, i)
-		}
-	}
-	slices.Sort(indexes)
-	for _, i := range slices.Compact(indexes) {
-		if m, ok := s.at(i); ok {
-			picked = append(picked, m)
-		}
-	}
-	return picked
-}
-
-// spans gives a set as ranges of indexes into shown. A star is the last message, even where that turns a range round.
-func (s *session) spans(set imap.NumSet) (spans [][2]int) {
-	if len(s.shown) == 0 {
-		return nil
-	}
-	ends := func(a, b, star uint32) (uint32, uint32) {
-		if a == 0 {
-			a = star
-		}
-		if b == 0 {
-			b = star
-		}
-		return min(a, b), max(a, b)
-	}
-	switch set := set.(type) {
-	case imap.SeqSet:
-		for _, r := range set {
-			first, last := ends(r.Start, r.Stop, uint32(len(s.shown)))
-			spans = append(spans, [2]int{int(first) - 1, min(int(last), len(s.shown))})
-		}
-	case imap.UIDSet:
-		for _, r := range set {
-			first, last := ends(uint32(r.Start), uint32(r.Stop), s.shown[len(s.shown)-1].UID)
-			from, _ := indexOf(s.shown, first)
-			to, found := indexOf(s.shown, last)
-			if found {
-				to++
-			}
-			spans = append(spans, [2]int{from, to})
-		}
-	}
-	return spans
 }

@@ -92,7 +92,7 @@ func (s *submission) Data(r io.Reader) error {
 	if fault.Accepts() {
 		s.transmit(raw)
 	}
-	body := string(raw[:min(len(raw), mailstore.MaxLoggedBody)])
+	body := mailstore.LoggedBody(raw)
 	switch fault.Do {
 	case "":
 		return s.answer("DATA", body, 250, nil)

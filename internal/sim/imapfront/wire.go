@@ -61,15 +61,21 @@ func (w *wire) Read(p []byte) (int, error) {
 		}
 		if tag, isID := w.receive(line); !isID {
 			w.line, w.literal = line, announced(line)
-		} else if _, err := io.WriteString(w.Conn, `* ID ("name" "m365mail sandbox")`+"\r\n"); err != nil {
-			return 0, err
-		} else if _, err := w.Write([]byte(tag + " OK ID completed\r\n")); err != nil {
+		} else if err := w.answerID(tag); err != nil {
 			return 0, err
 		}
 	}
 	n := copy(p, w.line)
 	w.line = w.line[n:]
 	return n, nil
+}
+
+func (w *wire) answerID(tag string) error {
+	if _, err := io.WriteString(w.Conn, `* ID ("name" "m365mail sandbox")`+"\r\n"); err != nil {
+		return err
+	}
+	_, err := w.Write([]byte(tag + " OK ID completed\r\n"))
+	return err
 }
 
 // announced gives the size of the literal that a line ends with.
@@ -110,17 +116,27 @@ func (w *wire) record(more []byte) {
 	}
 }
 
-// statuses stands in for IMAP's three outcomes in the log, which holds numbers.
-var statuses = map[string]int{"OK": http.StatusOK, "NO": http.StatusForbidden, "BAD": http.StatusBadRequest}
+// loggedStatus stands in for IMAP's three outcomes in the log, which holds numbers. It is zero for any other word.
+func loggedStatus(outcome string) int {
+	switch outcome {
+	case "OK":
+		return http.StatusOK
+	case "NO":
+		return http.StatusForbidden
+	case "BAD":
+		return http.StatusBadRequest
+	}
+	return 0
+}
 
 // Write relies on imapserver flushing each response by itself.
 func (w *wire) Write(p []byte) (int, error) {
 	w.mu.Lock()
 	words := strings.SplitN(string(p[:min(len(p), 100)]), " ", 4)
-	final := len(words) > 2 && words[0] == w.tag && statuses[words[1]] != 0
+	final := len(words) > 2 && words[0] == w.tag && loggedStatus(words[1]) != 0
 	var fault mailstore.Fault
 	if final {
-		fault = w.finish(statuses[words[1]])
+		fault = w.finish(loggedStatus(words[1]))
 		w.literal = 0 // A refusal comes in place of the literal.
 	}
 	w.mu.Unlock()
@@ -130,7 +146,7 @@ func (w *wire) Write(p []byte) (int, error) {
 	case fault.Do == mailstore.Hang:
 		_, _ = io.Copy(io.Discard, w.input) // Until the client gives up.
 		return 0, net.ErrClosed
-	case fault.Do == mailstore.DropBeforeAccept, fault.Do == mailstore.DropAfterAccept:
+	case fault.Unanswered():
 		w.Close()
 		return 0, net.ErrClosed
 	case fault.Do == mailstore.ErrorAfterAccept:
@@ -146,18 +162,19 @@ func (w *wire) Write(p []byte) (int, error) {
 func (w *wire) finish(status int) mailstore.Fault {
 	request, fault := w.request, w.fault
 	w.tag, w.fault = "", mailstore.Fault{}
-	if request.Account = w.account; fault.Do == "" || fault.Do == mailstore.Throttle || fault.Do == mailstore.ErrorBeforeAccept {
+	request.Account, request.Body = w.account, strings.TrimSuffix(request.Body, "\r\n")
+	if !fault.Unanswered() && fault.Do != mailstore.ErrorAfterAccept {
 		request.Status = status
 	}
-	if request.Body = strings.TrimSuffix(request.Body, "\r\n"); request.Operation == "LOGIN" || request.Operation == "AUTHENTICATE" {
+	if request.Operation == "LOGIN" || request.Operation == "AUTHENTICATE" {
 		request.Body = ""
 	}
 	w.front.Store.Log(request)
 	return fault
 }
 
-func (w *wire) with(change func()) {
+func (w *wire) locked(use func()) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	change()
+	use()
 }

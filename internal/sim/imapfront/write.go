@@ -2,57 +2,12 @@ package imapfront
 
 import (
 	"io"
-	"slices"
-	"strings"
 
 	"github.com/emersion/go-imap/v2"
 	"github.com/emersion/go-imap/v2/imapserver"
 
 	"github.com/m365mail/m365mail/internal/sim/mailstore"
 )
-
-func flagsOf(m *mailstore.Message) (flags []imap.Flag) {
-	for flag, set := range map[imap.Flag]bool{
-		imap.FlagSeen: m.Read, imap.FlagAnswered: m.Answered, imap.FlagFlagged: m.Flag == mailstore.Flagged,
-		imap.FlagDeleted: m.Deleted, imap.FlagDraft: m.Draft, imap.FlagForwarded: m.Forwarded,
-	} {
-		if set {
-			flags = append(flags, flag)
-		}
-	}
-	slices.Sort(flags)
-	for _, category := range m.Categories {
-		// The store may hold categories that cannot be keywords.
-		if !strings.ContainsFunc(category, func(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune(`(){%*"\]`, r) }) {
-			flags = append(flags, imap.Flag(category))
-		}
-	}
-	return flags
-}
-
-func setFlag(m *mailstore.Message, flag imap.Flag, on, keepsKeywords bool) {
-	switch strings.ToLower(string(flag)) {
-	case `\seen`:
-		m.Read = on
-	case `\answered`:
-		m.Answered = on
-	case `\deleted`:
-		m.Deleted = on
-	case `\draft`:
-		m.Draft = on
-	case "$forwarded":
-		m.Forwarded = on
-	case `\flagged`:
-		if m.Flag = mailstore.NotFlagged; on {
-			m.Flag = mailstore.Flagged
-		}
-	default:
-		m.Categories = slices.DeleteFunc(m.Categories, func(c string) bool { return strings.EqualFold(c, string(flag)) })
-		if on && keepsKeywords {
-			m.Categories = append(m.Categories, string(flag))
-		}
-	}
-}
 
 // beginChange is begin for a command that changes the open folder.
 func (s *session) beginChange(kind string) error {
@@ -62,37 +17,7 @@ func (s *session) beginChange(kind string) error {
 	return s.begin(kind)
 }
 
-func (s *session) Store(w *imapserver.FetchWriter, set imap.NumSet, change *imap.StoreFlags, _ *imap.StoreOptions) error {
-	if err := s.beginChange(mailstore.OnUpdate); err != nil {
-		return err
-	}
-	keepsKeywords := !s.on(DropsKeywords)
-	for _, m := range s.pick(set) {
-		updated, err := s.mailbox.Update(m.Number, func(m *mailstore.Message) error {
-			if change.Op == imap.StoreFlagsSet {
-				for _, flag := range flagsOf(m) {
-					setFlag(m, flag, false, keepsKeywords)
-				}
-			}
-			for _, flag := range change.Flags {
-				setFlag(m, flag, change.Op != imap.StoreFlagsDel, keepsKeywords)
-			}
-			return nil
-		})
-		if err != nil || change.Silent {
-			continue
-		}
-		reply := w.CreateMessage(m.sequence)
-		reply.WriteUID(m.uid)
-		reply.WriteFlags(flagsOf(updated))
-		if err := reply.Close(); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (s *session) room() error {
+func (s *session) checkQuota() error {
 	if s.on(MailboxFull) {
 		return no(imap.ResponseCodeOverQuota, "Quota exceeded")
 	}
@@ -111,7 +36,7 @@ func (s *session) Append(name string, literal imap.LiteralReader, options *imap.
 	if err != nil {
 		return nil, err
 	}
-	if err := s.room(); err != nil {
+	if err := s.checkQuota(); err != nil {
 		return nil, err
 	}
 	m := mailstore.Message{Content: mailstore.Parse(raw), Received: options.Time}
@@ -158,7 +83,7 @@ func (s *session) Copy(set imap.NumSet, name string) (*imap.CopyData, error) {
 	if err := s.begin(mailstore.OnMove); err != nil {
 		return nil, err
 	}
-	if err := s.room(); err != nil {
+	if err := s.checkQuota(); err != nil {
 		return nil, err
 	}
 	return s.transfer(set, name, s.mailbox.Copy)
@@ -175,8 +100,10 @@ func (s *session) Move(w *imapserver.MoveWriter, set imap.NumSet, name string) e
 	return w.WriteCopyData(data)
 }
 
+type moveOrCopy func(number uint64, to mailstore.FolderID) (*mailstore.Message, error)
+
 // transfer gives no data for a view, where the message had its UID before.
-func (s *session) transfer(set imap.NumSet, name string, put func(uint64, mailstore.FolderID) (*mailstore.Message, error)) (*imap.CopyData, error) {
+func (s *session) transfer(set imap.NumSet, name string, put moveOrCopy) (*imap.CopyData, error) {
 	to, err := s.find(name, imap.ResponseCodeTryCreate)
 	if err != nil {
 		return nil, err

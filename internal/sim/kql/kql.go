@@ -7,10 +7,10 @@ package kql
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/m365mail/m365mail/internal/sim/mailstore"
+	"github.com/m365mail/m365mail/internal/sim/match"
 )
 
 const maxDepth = 50
@@ -28,81 +28,92 @@ type parser struct {
 // Parse compiles a query.
 func Parse(query string) (func(*mailstore.Message) bool, error) {
 	p := &parser{rest: query}
-	match, err := p.or(restriction{})
+	matches, err := p.or(restriction{})
 	if err == nil && p.rest != "" {
 		err = fmt.Errorf("unexpected %q", p.rest)
 	}
-	return match, err
+	return matches, err
 }
 
 // keyword consumes an operator, which counts only in upper case.
 func (p *parser) keyword(word string) bool {
 	p.rest = strings.TrimSpace(p.rest)
 	after, found := strings.CutPrefix(p.rest, word)
-	if found = found && (after == "" || after[0] == ' ' || after[0] == '('); found {
-		p.rest = after
+	if !found || after != "" && after[0] != ' ' && after[0] != '(' {
+		return false
 	}
-	return found
+	p.rest = after
+	return true
 }
 
+// or reads terms up to the end or a closing parenthesis. AND, which may be left out, binds tighter than OR.
 func (p *parser) or(within restriction) (test, error) {
-	var alternatives [][]test
-	for all := []test{}; ; {
-		match, err := p.unary(within)
+	var alternatives, all []test
+	for {
+		next, err := p.unary(within)
 		if err != nil {
 			return nil, err
 		}
-		all = append(all, match)
+		all = append(all, next)
 		switch {
 		case p.keyword("AND"):
 		case p.keyword("OR"):
-			alternatives, all = append(alternatives, all), nil
+			alternatives, all = append(alternatives, match.All(all...)), nil
 		case p.rest == "" || p.rest[0] == ')':
-			alternatives = append(alternatives, all)
-			return func(m *mailstore.Message) bool {
-				return slices.ContainsFunc(alternatives, func(all []test) bool {
-					return !slices.ContainsFunc(all, func(match test) bool { return !match(m) })
-				})
-			}, nil
+			return match.Any(append(alternatives, match.All(all...))...), nil
 		}
 	}
 }
 
 func (p *parser) unary(within restriction) (test, error) {
-	if p.depth++; p.depth > maxDepth {
-		return nil, errors.New("the query is nested too deeply")
-	}
+	p.depth++
 	defer func() { p.depth-- }()
-	if p.keyword("NOT") || p.take("-") {
-		match, err := p.unary(within)
-		return func(m *mailstore.Message) bool { return !match(m) }, err
-	}
-	if p.keyword("AND") || p.keyword("OR") {
+	switch {
+	case p.depth > maxDepth:
+		return nil, errors.New("the query is nested too deeply")
+	case p.keyword("NOT") || p.take("-"):
+		inner, err := p.unary(within)
+		return match.Not(inner), err
+	case p.keyword("AND") || p.keyword("OR"):
 		return nil, errors.New("an operator lacks its term")
+	case within.property == "":
+		within = p.restriction()
 	}
-	if end := strings.IndexAny(p.rest, `:<>=" ()`); end > 0 && within.property == "" {
-		name := strings.ToLower(p.rest[:end])
-		for _, operator := range []string{":>=", ":<=", ":>", ":<", ">=", "<=", ":", "=", ">", "<"} {
-			if after, found := strings.CutPrefix(p.rest[end:], operator); found && isProperty(name) {
-				within, p.rest = restriction{name, strings.TrimLeft(operator, ":=")}, after
-				break
-			}
+	if !p.take("(") {
+		return p.term(within)
+	}
+	inner, err := p.or(within)
+	if err == nil && !p.take(")") {
+		err = errors.New("a parenthesis is not closed")
+	}
+	return inner, err
+}
+
+// restriction consumes a property and its operator, if they come next.
+func (p *parser) restriction() restriction {
+	end := strings.IndexAny(p.rest, `:<>=" ()`)
+	if end <= 0 {
+		return restriction{}
+	}
+	name := strings.ToLower(p.rest[:end])
+	for _, operator := range []string{":>=", ":<=", ":>", ":<", ">=", "<=", ":", "=", ">", "<"} {
+		if after, found := strings.CutPrefix(p.rest[end:], operator); found && isProperty(name) {
+			p.rest = after
+			return restriction{name, strings.TrimLeft(operator, ":=")}
 		}
 	}
-	if p.take("(") {
-		match, err := p.or(within)
-		if err == nil && !p.take(")") {
-			err = errors.New("a parenthesis is not closed")
-		}
-		return match, err
-	}
+	return restriction{}
+}
+
+// term consumes a word or a quoted phrase.
+func (p *parser) term(within restriction) (test, error) {
 	if p.take(`"`) {
 		phrase, after, closed := strings.Cut(strings.ReplaceAll(p.rest, `""`, "  "), `"`)
 		if !closed {
 			return nil, errors.New("a quotation mark is not closed")
 		}
 		p.rest = p.rest[len(p.rest)-len(after):]
-		return term(within, phrase, p.take("*") || strings.HasSuffix(phrase, "*"))
+		return compileTerm(within, phrase, p.take("*") || strings.HasSuffix(phrase, "*"))
 	}
 	end := strings.IndexAny(p.rest+" ", `" ()`)
 	if end == 0 {
@@ -110,7 +121,7 @@ func (p *parser) unary(within restriction) (test, error) {
 	}
 	word := p.rest[:end]
 	p.rest = p.rest[end:]
-	return term(within, word, true)
+	return compileTerm(within, word, true)
 }
 
 func (p *parser) take(prefix string) (found bool) {

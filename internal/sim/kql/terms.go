@@ -74,7 +74,8 @@ func flag(property string) test {
 	return nil
 }
 
-func term(r restriction, value string, prefix bool) (test, error) {
+// compileTerm tests for one value. With prefix, its last word may be the start of a longer one.
+func compileTerm(r restriction, value string, prefix bool) (test, error) {
 	if get := text(r.property); get != nil && r.operator == "" {
 		wanted := words(value)
 		if wanted == " " {
@@ -89,6 +90,11 @@ func term(r restriction, value string, prefix bool) (test, error) {
 		wanted, err := strconv.ParseBool(value)
 		return func(m *message) bool { return get(m) == wanted }, err
 	}
+	return comparison(r, value)
+}
+
+// comparison tests a date or a size against a value, or a range written as from..to.
+func comparison(r restriction, value string) (test, error) {
 	get, span := func(m *message) int64 { return m.Received.Unix() }, timeSpan
 	switch r.property {
 	case "received":
@@ -156,9 +162,10 @@ func words(text string) string {
 		if letter {
 			out.WriteRune(unicode.ToLower(r))
 		}
-		if inWord = letter && !alone; letter && alone {
+		if letter && alone {
 			out.WriteByte(' ')
 		}
+		inWord = letter && !alone
 	}
 	return out.String()
 }

@@ -8,14 +8,18 @@ import (
 	"golang.org/x/net/html"
 )
 
+const previewLength = 255
+
+const contentTypeMeta = `<meta http-equiv="Content-Type" content="text/html; charset=utf-8">`
+
 // BodyHTML is the HTML body, or the text body as Exchange converts it.
 func (c *Content) BodyHTML() string {
 	if c.HTML != "" || c.Text == "" {
 		return c.HTML
 	}
 	text := strings.NewReplacer("\r\n", "<br>\r\n", "\n", "<br>\r\n").Replace(html.EscapeString(c.Text))
-	return "<html><head>\r\n<meta http-equiv=\"Content-Type\" content=\"text/html; charset=utf-8\"><meta name=\"Generator\" content=\"Microsoft Exchange Server\">" +
-		"<!-- converted from text --></head><body><font size=\"2\"><span style=\"font-size:11pt;\"><div class=\"PlainText\">" + text + "</div></span></font></body></html>"
+	return "<html><head>\r\n" + contentTypeMeta + `<meta name="Generator" content="Microsoft Exchange Server"><!-- converted from text -->` +
+		`</head><body><font size="2"><span style="font-size:11pt;"><div class="PlainText">` + text + "</div></span></font></body></html>"
 }
 
 // BodyText is the HTML body as text, or else the text body. Like Exchange, it keeps hidden text.
@@ -32,7 +36,8 @@ func (c *Content) BodyText() string {
 		line.Reset()
 	}
 	tokens := html.NewTokenizer(strings.NewReader(c.HTML))
-	for skip := false; ; {
+	skip := false
+	for {
 		switch kind := tokens.Next(); kind {
 		case html.ErrorToken:
 			endLine(false)
@@ -59,13 +64,16 @@ func (c *Content) BodyText() string {
 	}
 }
 
-// Preview is the first 255 characters of BodyText.
-func (c *Content) Preview() string {
-	text, count := strings.TrimSpace(c.BodyText()), 0
-	for i := range text {
-		if count++; count > 255 {
-			return text[:i]
+// Preview is the start of BodyText.
+func (c *Content) Preview() string { return FirstRunes(strings.TrimSpace(c.BodyText()), previewLength) }
+
+// FirstRunes cuts text after count characters.
+func FirstRunes(text string, count int) string {
+	for at := range text {
+		if count == 0 {
+			return text[:at]
 		}
+		count--
 	}
 	return text
 }

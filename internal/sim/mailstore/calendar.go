@@ -3,6 +3,7 @@ package mailstore
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -71,9 +72,11 @@ func (e Event) occurrence(n int) (Event, bool) {
 	if n == 0 {
 		return e, true
 	}
-	if changed, isException := e.exceptions[n]; changed != nil {
+	changed, isException := e.exceptions[n]
+	if changed != nil {
 		return *changed, true
-	} else if isException || n < 0 || n > e.Recurrence.Count {
+	}
+	if isException || n < 0 || n > e.Recurrence.Count {
 		return Event{}, false
 	}
 	zone, days := cmp.Or(e.Zone, time.UTC), (n-1)*e.Recurrence.Days
@@ -102,18 +105,6 @@ func (b *Mailbox) CalendarView(from, to time.Time) []Event {
 	return view
 }
 
-// Schedule is someone's calendar as free/busy lookups from this mailbox see it. People in the
-// directory who have no mailbox here are always free; others are unknown.
-func (b *Mailbox) Schedule(address string, from, to time.Time) (events []Event, known bool) {
-	if !b.sameDomain(address) {
-		return nil, false
-	}
-	if other := b.store.Mailbox(address); other != nil {
-		return slices.DeleteFunc(other.CalendarView(from, to), func(e Event) bool { return e.Cancelled }), true
-	}
-	return nil, slices.ContainsFunc(b.People(address), func(p Person) bool { return strings.EqualFold(p.Address, address) })
-}
-
 // Event finds an event or an occurrence.
 func (b *Mailbox) Event(id EventID) (Event, bool) {
 	defer b.store.lock()()
@@ -139,12 +130,10 @@ func (b *Mailbox) putEvent(id EventID, e *Event) {
 	case i < 0:
 		b.events = append(b.events, *e)
 	case id.Occurrence > 0:
-		exceptions := map[int]*Event{id.Occurrence: e}
-		for n, other := range b.events[i].exceptions {
-			if n != id.Occurrence {
-				exceptions[n] = other
-			}
-		}
+		// Copies of the series that were handed out share the old map.
+		exceptions := map[int]*Event{}
+		maps.Copy(exceptions, b.events[i].exceptions)
+		exceptions[id.Occurrence] = e
 		b.events[i].exceptions = exceptions
 	case e == nil:
 		b.events = slices.Delete(b.events, i, i+1)
@@ -182,20 +171,10 @@ func (b *Mailbox) CreateEventOnce(e Event, invite bool, memory time.Duration) (E
 }
 
 func (e Event) checkAttendees() error {
-	if slices.ContainsFunc(e.Attendees, func(a Attendee) bool { return !ValidAddress(a.Address.Address) }) {
+	if slices.ContainsFunc(e.Attendees, func(a Attendee) bool { return !validAddress(a.Address.Address) }) {
 		return ErrInvalidRecipient
 	}
 	return nil
-}
-
-func (e Event) invited() []Address {
-	var list []Address
-	for _, a := range e.Attendees {
-		if !strings.EqualFold(a.Address.Address, e.Organizer.Address) {
-			list = append(list, a.Address)
-		}
-	}
-	return list
 }
 
 // UpdateEvent changes an event; change runs with the store locked. With notify, an organiser's
@@ -229,50 +208,5 @@ func (b *Mailbox) DeleteEvent(id EventID) error {
 		return ErrNotFound
 	}
 	b.putEvent(id, nil)
-	return nil
-}
-
-// CancelEvent removes an event that the mailbox organises, and tells its attendees.
-func (b *Mailbox) CancelEvent(id EventID, commentHTML string) error {
-	defer b.store.lock()()
-	e, ok := b.event(id)
-	if !ok {
-		return ErrNotFound
-	}
-	if e.Response != Organizer {
-		return ErrNotOrganizer
-	}
-	b.putEvent(id, nil)
-	b.mailMeeting(e, "CANCEL", "Canceled: "+e.Subject, commentHTML, e.invited())
-	return nil
-}
-
-// RespondToEvent answers an invitation. Declining removes the event. With notify, the organiser gets mail.
-func (b *Mailbox) RespondToEvent(id EventID, response Response, commentHTML string, notify bool) error {
-	defer b.store.lock()()
-	e, ok := b.event(id)
-	if !ok {
-		return ErrNotFound
-	}
-	if e.Response == Organizer {
-		return ErrOrganizer
-	}
-	e.Response, e.ShowAs = response, "busy"
-	prefix := "Accepted: "
-	switch response {
-	case Declined:
-		prefix = "Declined: "
-		b.putEvent(id, nil)
-	case Tentative:
-		prefix, e.ShowAs = "Tentative: ", "tentative"
-		fallthrough
-	default:
-		b.putEvent(id, &e)
-	}
-	if notify {
-		reply := e
-		reply.Attendees = []Attendee{{Address: b.Self(), Response: response}}
-		b.mailMeeting(reply, "REPLY", prefix+e.Subject, commentHTML, []Address{e.Organizer})
-	}
 	return nil
 }

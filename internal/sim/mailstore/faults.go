@@ -1,7 +1,10 @@
 package mailstore
 
 import (
+	"context"
+	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 )
 
@@ -53,6 +56,11 @@ func (f Fault) Accepts() bool {
 	return f.Do != DropBeforeAccept && f.Do != ErrorBeforeAccept && f.Do != Throttle
 }
 
+// Unanswered reports whether the client gets no answer at all.
+func (f Fault) Unanswered() bool {
+	return f.Do == DropBeforeAccept || f.Do == DropAfterAccept || f.Do == Hang
+}
+
 // AddFault queues a fault behind those that are waiting.
 func (s *Store) AddFault(f Fault) error {
 	targets := []string{OnSend, OnDraft, OnAttach, OnUpload, OnUpdate, OnMove, OnRead, OnCalendar, OnToken, OnAny}
@@ -63,7 +71,7 @@ func (s *Store) AddFault(f Fault) error {
 	case !slices.Contains(effects, f.Do) && (f.Do != "" || f.Meanwhile == nil):
 		return fmt.Errorf("do is %q, and must be one of %v", f.Do, effects)
 	case f.Times < 0 || f.Skip < 0 || f.RetryAfter < 0:
-		return fmt.Errorf("times, skip and retry_after cannot be negative")
+		return errors.New("times, skip and retry_after cannot be negative")
 	case f.Status != 0 && (f.Status < 400 || f.Status > 599):
 		return fmt.Errorf("status is %d, and must be from 400 to 599", f.Status)
 	}
@@ -121,4 +129,18 @@ func (s *Store) Faults() []Fault {
 func (s *Store) ClearFaults() {
 	defer s.lock()()
 	s.faults = nil
+}
+
+// DropIfUnanswered ends an HTTP handler and closes its connection, if the fault leaves the request unanswered.
+// Under Hang, it first waits until ctx ends or the store closes.
+func (s *Store) DropIfUnanswered(ctx context.Context, f Fault) {
+	if f.Do == Hang {
+		select {
+		case <-ctx.Done():
+		case <-s.closed:
+		}
+	}
+	if f.Unanswered() {
+		panic(http.ErrAbortHandler)
+	}
 }

@@ -1,6 +1,7 @@
 package mailstore
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -20,6 +21,14 @@ const (
 	Outbox      Role = "outbox"
 	Recoverable Role = "recoverable" // outside the tree; where a soft delete puts mail
 )
+
+// WellKnownRoles gives the roles by Exchange's well-known folder names, which Graph and EWS share.
+func WellKnownRoles() map[string]Role {
+	return map[string]Role{
+		"msgfolderroot": Root, "inbox": Inbox, "drafts": Drafts, "sentitems": Sent, "deleteditems": Trash, "junkemail": Junk,
+		"archive": Archive, "outbox": Outbox, "recoverableitemsdeletions": Recoverable,
+	}
+}
 
 // FolderID is unique in the store, and holds through renames and moves. Zero is no folder.
 type FolderID uint64
@@ -70,7 +79,7 @@ func (b *Mailbox) addFolder(parent FolderID, name string, role Role) *folder {
 
 // folder relies on the list being in order of id.
 func (b *Mailbox) folder(id FolderID) *folder {
-	if i, ok := slices.BinarySearchFunc(b.folders, id, func(f *folder, id FolderID) int { return int(f.ID) - int(id) }); ok {
+	if i, ok := slices.BinarySearchFunc(b.folders, id, func(f *folder, id FolderID) int { return cmp.Compare(f.ID, id) }); ok {
 		return b.folders[i]
 	}
 	return nil

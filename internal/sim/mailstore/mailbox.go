@@ -1,6 +1,7 @@
 package mailstore
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -14,6 +15,8 @@ const (
 	EWS   Protocol = "ews"
 	IMAP  Protocol = "imap"
 )
+
+const defaultMaxMessageSize = 35 << 20
 
 // Account is what never changes about a mailbox.
 type Account struct {
@@ -59,12 +62,8 @@ type Mailbox struct {
 
 // AddMailbox creates a mailbox with the folders that its kind of server starts with.
 func (s *Store) AddMailbox(a Account) *Mailbox {
-	if a.Username == "" {
-		a.Username = a.Address
-	}
-	if a.MaxMessageSize == 0 {
-		a.MaxMessageSize = 35 << 20
-	}
+	a.Username = cmp.Or(a.Username, a.Address)
+	a.MaxMessageSize = cmp.Or(a.MaxMessageSize, defaultMaxMessageSize)
 	b := &Mailbox{
 		Account: a, store: s, all: index{compare: byDate}, settings: defaultSettings(),
 		messages: map[uint64]*Message{}, placements: map[uint64]uint64{},
@@ -80,6 +79,11 @@ func (s *Store) AddMailbox(a Account) *Mailbox {
 func (b *Mailbox) Owns(address string) bool {
 	same := func(own string) bool { return strings.EqualFold(own, address) }
 	return same(b.Address) || slices.ContainsFunc(b.Aliases, same)
+}
+
+// SameDomain reports whether address is in the mailbox's organisation.
+func (b *Mailbox) SameDomain(address string) bool {
+	return strings.HasSuffix(strings.ToLower(address), "@"+Domain(b.Address))
 }
 
 // Self is the mailbox as a sender or recipient.

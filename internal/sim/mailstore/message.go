@@ -6,12 +6,6 @@ import (
 	"time"
 )
 
-// Address is a sender or recipient.
-type Address struct {
-	Name    string `json:"name,omitempty"`
-	Address string `json:"address"`
-}
-
 // Header is one header field, unfolded but not decoded.
 type Header struct{ Name, Value string }
 
@@ -102,6 +96,14 @@ type Message struct {
 	receiptDone  bool
 }
 
+// SetFlagged sets or clears the follow-up flag.
+func (m *Message) SetFlagged(on bool) {
+	m.Flag = NotFlagged
+	if on {
+		m.Flag = Flagged
+	}
+}
+
 // Recipients are the bare addresses of To, Cc and Bcc, each once.
 func (c *Content) Recipients() []string {
 	var list []string
@@ -123,6 +125,17 @@ func (c *Content) HasAttachments() bool {
 // Header gives the first of Headers with that name.
 func (c *Content) Header(name string) string { return headerValue(c.Headers, name) }
 
+// SetHeader replaces those of Headers that have the name.
+func (c *Content) SetHeader(name, value string) {
+	c.RemoveHeader(name)
+	c.Headers = append(c.Headers, Header{name, value})
+}
+
+// RemoveHeader drops those of Headers that have the name.
+func (c *Content) RemoveHeader(name string) {
+	c.Headers = slices.DeleteFunc(slices.Clone(c.Headers), func(h Header) bool { return strings.EqualFold(h.Name, name) })
+}
+
 func headerValue(headers []Header, name string) string {
 	for _, h := range headers {
 		if strings.EqualFold(h.Name, name) {
@@ -135,7 +148,8 @@ func headerValue(headers []Header, name string) string {
 // Size is about what Exchange reports: body and attachments before transfer encoding.
 // The exact size of the source is len(MIME()).
 func (c *Content) Size() int {
-	size := 1024 + len(c.Text) + len(c.HTML)
+	const headers = 1024
+	size := headers + len(c.Text) + len(c.HTML)
 	for _, a := range c.Attachments {
 		size += len(a.Data)
 	}
@@ -159,4 +173,20 @@ func (c *Content) Class() string {
 		return "REPORT.IPM.Note.NDR"
 	}
 	return "IPM.Note"
+}
+
+// ActualSender is Sender, or From where there is none.
+func (c *Content) ActualSender() Address {
+	if c.Sender.Address == "" {
+		return c.From
+	}
+	return c.Sender
+}
+
+// TransportHeaders are the header fields as Exchange reports them. A draft has only those that its client added.
+func (m *Message) TransportHeaders() []Header {
+	if m.Draft {
+		return m.furtherHeaders()
+	}
+	return m.AllHeaders()
 }

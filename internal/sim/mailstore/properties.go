@@ -26,6 +26,10 @@ const (
 	FromSMTP         PropertyKey = "String 0x5d02"
 )
 
+// InternetHeaders is the set PS_INTERNET_HEADERS. Exchange writes its named properties out as header fields
+// (MS-OXCMAIL, generic headers).
+const InternetHeaders = "00020386-0000-0000-c000-000000000046"
+
 // Bits of MessageFlags (MS-OXCMSG 2.2.1.6).
 const (
 	flagRead   = 0x1
@@ -84,22 +88,6 @@ func bit(set bool, value int) int {
 		return value
 	}
 	return 0
-}
-
-// ActualSender is Sender, or From where there is none.
-func (c *Content) ActualSender() Address {
-	if c.Sender.Address == "" {
-		return c.From
-	}
-	return c.Sender
-}
-
-// TransportHeaders are the header fields as Exchange reports them. A draft has only those that its client added.
-func (m *Message) TransportHeaders() []Header {
-	if m.Draft {
-		return m.furtherHeaders()
-	}
-	return m.AllHeaders()
 }
 
 // SetProperty stores a property, and changes the fields that it stands for. Call it on a new

@@ -24,7 +24,13 @@ type Request struct {
 	URL string `json:"url,omitempty"`
 }
 
-type requestLog []Request
+// LoggedBody gives a body for Request, without copying one that Log would drop for its size.
+func LoggedBody(body []byte) string {
+	if len(body) >= MaxLoggedBody {
+		return ""
+	}
+	return string(body)
+}
 
 // Log records a request. It drops a body that is binary or too long. A front logs before it
 // answers, so that a client that has its answer finds the request here.

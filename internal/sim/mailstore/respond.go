@@ -29,8 +29,7 @@ func (b *Mailbox) Respond(original *Message, verb Verb, commentHTML string, zone
 	m := Message{Draft: true, Read: true, Conversation: original.Conversation, Origin: Origin{original.Number, verb}}
 	m.InReplyTo = original.MessageID
 	m.References = strings.TrimSpace(original.References + " " + original.MessageID)
-	m.HTML = "<html><head>\r\n<meta http-equiv=\"Content-Type\" content=\"text/html; charset=utf-8\"></head><body>" +
-		commentHTML + Quote(&original.Content, zone) + "</body></html>"
+	m.HTML = "<html><head>\r\n" + contentTypeMeta + "</head><body>" + commentHTML + Quote(&original.Content, zone) + "</body></html>"
 	keepInline := !b.store.On(ReplyDropsInline)
 	for _, a := range original.Attachments {
 		if verb == Forward || a.Inline && keepInline {
@@ -80,16 +79,4 @@ func Quote(c *Content, zone *time.Location) string {
 		line("From", Display(c.From)) + line("Sent", c.Date.In(zone).Format("Monday, January 2, 2006 3:04:05 PM")) +
 		line("To", Display(c.To...)) + line("Cc", Display(c.Cc...)) +
 		"<b>Subject:</b> " + html.EscapeString(c.Subject) + "</font> <div>&nbsp;</div></div><div>" + insideBody(c.BodyHTML()) + "</div>"
-}
-
-// Display writes addresses for people to read, as Name <address>; Name <address>.
-func Display(addresses ...Address) string {
-	parts := make([]string, len(addresses))
-	for i, a := range addresses {
-		parts[i] = a.Address
-		if a.Name != "" {
-			parts[i] = a.Name + " <" + a.Address + ">"
-		}
-	}
-	return strings.Join(parts, "; ")
 }

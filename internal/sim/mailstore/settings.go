@@ -1,8 +1,8 @@
 package mailstore
 
 import (
+	"cmp"
 	"slices"
-	"strings"
 	"time"
 )
 
@@ -30,6 +30,17 @@ type AutoReply struct {
 	Audience           string
 	Internal, External string
 	Start, End         time.Time
+}
+
+// Period is the schedule as Exchange reports it, which it does even where none was ever set.
+func (r AutoReply) Period(now time.Time) (start, end time.Time) {
+	start = cmp.Or(r.Start, now.Truncate(time.Hour))
+	return start, cmp.Or(r.End, start.Add(24*time.Hour))
+}
+
+// Valid is false for a schedule that is empty or over.
+func (r AutoReply) Valid(now time.Time) bool {
+	return r.Status != "scheduled" || r.End.After(r.Start) && !r.End.Before(now)
 }
 
 // Category is an entry of the master list. Color is from 0 to 24.
@@ -70,37 +81,4 @@ func (b *Mailbox) UpdateSettings(change func(*Settings)) {
 	defer b.store.lock()()
 	b.settings.Categories, b.settings.Rules = slices.Clone(b.settings.Categories), slices.Clone(b.settings.Rules)
 	change(&b.settings)
-}
-
-// Person is an entry of an organisation's directory, or a personal contact.
-type Person struct {
-	Name, Address, Department, Title string
-	// ContactOf names the account whose personal contact this is. It is empty for the directory.
-	ContactOf string
-}
-
-// AddPeople extends the directory.
-func (s *Store) AddPeople(people ...Person) {
-	defer s.lock()()
-	s.directory = append(s.directory, people...)
-}
-
-// People lists the directory of the mailbox's domain and its own contacts, as far as a word of
-// the name, the whole name or the address starts with prefix.
-func (b *Mailbox) People(prefix string) []Person {
-	defer b.store.lock()()
-	prefix = strings.ToLower(prefix)
-	var found []Person
-	for _, p := range b.store.directory {
-		visible := p.ContactOf == b.Name || p.ContactOf == "" && b.sameDomain(p.Address)
-		if visible && strings.Contains(strings.ToLower(" "+p.Name+" "+p.Address), " "+prefix) {
-			found = append(found, p)
-		}
-	}
-	return found
-}
-
-func (b *Mailbox) sameDomain(address string) bool {
-	_, domain, _ := strings.Cut(b.Address, "@")
-	return strings.HasSuffix(strings.ToLower(address), "@"+domain)
 }

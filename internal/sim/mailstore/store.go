@@ -6,10 +6,11 @@
 //
 // A *Message is a snapshot that never changes, so it can be read without a lock. Mailbox.Update
 // and Mailbox.Edit publish a new one. Slices that the store returns must not be modified.
+//
+// Start with mailbox.go and message.go for the types, storage.go for changes, and send.go for sending.
 package mailstore
 
 import (
-	"context"
 	"errors"
 	"slices"
 	"strings"
@@ -42,18 +43,11 @@ type Store struct {
 	directory []Person
 	switches  map[string]bool
 	faults    []Fault
-	requests  requestLog
+	requests  []Request
 	sentDelay time.Duration
 	skew      time.Duration
 	jobs      []*job
 	closed    chan struct{}
-}
-
-// job is something that the server does later by itself. It runs with the store locked.
-type job struct {
-	due   time.Time
-	run   func()
-	timer *time.Timer
 }
 
 // New returns an empty store with the named switches on.
@@ -79,14 +73,6 @@ func (s *Store) Close() {
 	s.jobs = nil
 }
 
-// Hang blocks until ctx ends or the store closes.
-func (s *Store) Hang(ctx context.Context) {
-	select {
-	case <-ctx.Done():
-	case <-s.closed:
-	}
-}
-
 // Mailbox finds a mailbox by its name, address or alias, in any letter case. It is nil if there is none.
 func (s *Store) Mailbox(nameOrAddress string) *Mailbox {
 	defer s.lock()()
@@ -106,45 +92,6 @@ func (s *Store) mailbox(nameOrAddress string) *Mailbox {
 		}
 	}
 	return nil
-}
-
-// Now is the simulated servers' time: the computer's, plus whatever Advance added.
-func (s *Store) Now() time.Time {
-	defer s.lock()()
-	return s.now()
-}
-
-func (s *Store) now() time.Time { return time.Now().Add(s.skew).UTC() }
-
-// Advance moves the servers' clock on. Deferred mail and late Sent copies that fall due are dealt with.
-func (s *Store) Advance(d time.Duration) {
-	defer s.lock()()
-	s.skew += d
-	slices.SortStableFunc(s.jobs, func(a, b *job) int { return a.due.Compare(b.due) })
-	for _, j := range slices.Clone(s.jobs) {
-		if left := j.due.Sub(s.now()); left > 0 {
-			j.timer.Reset(left)
-		} else {
-			s.runJob(j)
-		}
-	}
-}
-
-func (s *Store) at(due time.Time, run func()) {
-	j := &job{due: due, run: run}
-	j.timer = time.AfterFunc(due.Sub(s.now()), func() {
-		defer s.lock()()
-		s.runJob(j)
-	})
-	s.jobs = append(s.jobs, j)
-}
-
-func (s *Store) runJob(j *job) {
-	if i := slices.Index(s.jobs, j); i >= 0 {
-		s.jobs = slices.Delete(s.jobs, i, i+1)
-		j.timer.Stop()
-		j.run()
-	}
 }
 
 // next gives a number that has never been used, for ids and versions alike.

@@ -1,5 +1,9 @@
 package mailstore
 
+import (
+	"time"
+)
+
 // Switches of the store. Each front has more of its own.
 const (
 	SentCopyLate          = "sent-copy-late"
@@ -12,6 +16,9 @@ const (
 	DeferredInOutbox      = "deferred-in-outbox"
 	SearchLags            = "search-lags"
 )
+
+// lag is how late the switches make a Sent copy or the search index.
+const lag = time.Second
 
 // Switches describes the store's switches by name. They apply to Graph and EWS.
 func Switches() map[string]string {

@@ -1,0 +1,77 @@
+package graphfront
+
+import (
+	"cmp"
+	"net/url"
+	"time"
+
+	"github.com/m365mail/m365mail/internal/sim/mailstore"
+	"github.com/m365mail/m365mail/internal/when"
+)
+
+// eventView renders events as one request asks for them.
+type eventView struct {
+	*call
+	shape
+	zone     *time.Location
+	zoneName string
+}
+
+func (c *call) eventView(query url.Values) (v eventView, err error) {
+	v.call = c
+	if v.zone, v.zoneName, err = c.preferredZone(); err != nil {
+		return v, err
+	}
+	v.shape, err = parseShape("event", query)
+	return v, err
+}
+
+func (v eventView) render(e mailstore.Event) object {
+	home, body := cmp.Or(e.Zone, time.UTC), &mailstore.Content{HTML: e.HTML}
+	homeName, _ := when.WindowsName(home)
+	// An all-day event has the same dates in every zone.
+	zone := v.zone
+	if e.AllDay {
+		zone = home
+	}
+	o := object{
+		"@odata.etag": etag(e.Version), "id": v.eventID(e.ID), "changeKey": changeKey(e.Version),
+		"iCalUId": e.UID, "transactionId": orNull(e.Transaction),
+		"subject": e.Subject, "body": v.renderBody(body), "bodyPreview": body.Preview(), "location": object{"displayName": e.Location},
+		"start": renderTime(e.Start, zone, v.zoneName), "end": renderTime(e.End, zone, v.zoneName), "isAllDay": e.AllDay,
+		"originalStartTimeZone": homeName, "originalEndTimeZone": homeName, "categories": []string{}, "sensitivity": "normal",
+		"organizer": recipient(e.Organizer), "attendees": attendees(e.Attendees), "isOrganizer": e.Response == mailstore.Organizer,
+		"responseStatus": responseStatus(e.Response), "responseRequested": true, "allowNewTimeProposals": false,
+		"showAs": e.ShowAs, "isCancelled": e.Cancelled, "type": "singleInstance", "seriesMasterId": nil, "recurrence": nil,
+		"isOnlineMeeting": e.JoinURL != "", "onlineMeeting": nil, "onlineMeetingProvider": "unknown",
+		"webLink": webMail + "?itemid=" + url.QueryEscape(v.eventID(e.ID)) + "&path=/calendar/item",
+	}
+	if e.JoinURL != "" {
+		o["onlineMeeting"], o["onlineMeetingProvider"] = object{"joinUrl": e.JoinURL}, teams
+	}
+	if e.IsSeries() {
+		o["type"], o["recurrence"] = "seriesMaster", object{
+			"pattern": object{"type": "daily", "interval": e.Recurrence.Days},
+			"range":   object{"type": "numbered", "startDate": e.Start.In(home).Format(time.DateOnly), "numberOfOccurrences": e.Recurrence.Count},
+		}
+	} else if e.ID.Occurrence > 0 {
+		o["type"], o["seriesMasterId"] = "occurrence", v.eventID(mailstore.EventID{Number: e.ID.Number})
+	}
+	return v.trim(o)
+}
+
+func attendees(list []mailstore.Attendee) []object {
+	out := make([]object, len(list))
+	for i, a := range list {
+		out[i] = recipient(a.Address)
+		out[i]["type"], out[i]["status"] = "required", responseStatus(a.Response)
+		if a.Optional {
+			out[i]["type"] = "optional"
+		}
+	}
+	return out
+}
+
+func responseStatus(r mailstore.Response) object {
+	return object{"response": cmp.Or(r, "none"), "time": "0001-01-01T00:00:00Z"}
+}

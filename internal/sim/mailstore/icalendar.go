@@ -1,0 +1,89 @@
+package mailstore
+
+import (
+	"cmp"
+	"strings"
+	"time"
+
+	"github.com/emersion/go-ical"
+)
+
+func participation() map[Response]string {
+	return map[Response]string{Accepted: "ACCEPTED", Tentative: "TENTATIVE", Declined: "DECLINED"}
+}
+
+// ICalendar is the event as the calendar part of a meeting message (RFC 5546).
+func (e Event) ICalendar(method string) string {
+	person := func(name string, a Address) *ical.Prop {
+		p := ical.NewProp(name)
+		p.Value = "mailto:" + a.Address
+		p.Params.Set(ical.ParamCommonName, strings.ReplaceAll(cmp.Or(a.Name, a.Address), `"`, ""))
+		return p
+	}
+	event := ical.NewEvent()
+	event.Props.SetText(ical.PropUID, e.UID)
+	event.Props.SetText(ical.PropSummary, e.Subject)
+	event.Props.SetText(ical.PropLocation, e.Location)
+	event.Props.SetDateTime(ical.PropDateTimeStamp, e.Start.UTC())
+	for name, t := range map[string]time.Time{ical.PropDateTimeStart: e.Start, ical.PropDateTimeEnd: e.End} {
+		if e.AllDay {
+			event.Props.SetDate(name, t.In(cmp.Or(e.Zone, time.UTC)))
+		} else {
+			event.Props.SetDateTime(name, t.UTC())
+		}
+	}
+	event.Props.Add(person(ical.PropOrganizer, e.Organizer))
+	for _, a := range e.Attendees {
+		p := person(ical.PropAttendee, a.Address)
+		p.Params.Set(ical.ParamParticipationStatus, cmp.Or(participation()[a.Response], "NEEDS-ACTION"))
+		event.Props.Add(p)
+	}
+	calendar := ical.NewCalendar()
+	calendar.Props.SetText(ical.PropVersion, "2.0")
+	calendar.Props.SetText(ical.PropProductID, "-//m365mail//simulator//EN")
+	calendar.Props.SetText(ical.PropMethod, method)
+	calendar.Children = append(calendar.Children, event.Component)
+	var out strings.Builder
+	// Every property that the encoder demands is set above.
+	_ = ical.NewEncoder(&out).Encode(calendar)
+	return out.String()
+}
+
+// Meeting is the event that a meeting message describes.
+func (c *Content) Meeting() (e Event, ok bool) {
+	if c.Calendar == "" {
+		return e, false
+	}
+	// go-ical panics on some malformed lines.
+	defer func() { ok = recover() == nil && ok }()
+	calendar, err := ical.NewDecoder(strings.NewReader(c.Calendar)).Decode()
+	if err != nil || len(calendar.Events()) == 0 {
+		return e, false
+	}
+	event := calendar.Events()[0]
+	person := func(p ical.Prop) Address {
+		return Address{p.Params.Get(ical.ParamCommonName), p.Value[strings.Index(p.Value, ":")+1:]}
+	}
+	e.UID, _ = event.Props.Text(ical.PropUID)
+	e.Subject, _ = event.Props.Text(ical.PropSummary)
+	e.Location, _ = event.Props.Text(ical.PropLocation)
+	e.Start, _ = event.DateTimeStart(time.UTC)
+	e.End, _ = event.DateTimeEnd(time.UTC)
+	e.HTML, e.Organizer = c.BodyHTML(), c.From
+	for _, p := range event.Props.Values(ical.PropDateTimeStart) {
+		e.AllDay = p.ValueType() == ical.ValueDate
+	}
+	for _, p := range event.Props.Values(ical.PropOrganizer) {
+		e.Organizer = person(p)
+	}
+	for _, p := range event.Props.Values(ical.PropAttendee) {
+		a := Attendee{Address: person(p)}
+		for response, status := range participation() {
+			if p.Params.Get(ical.ParamParticipationStatus) == status {
+				a.Response = response
+			}
+		}
+		e.Attendees = append(e.Attendees, a)
+	}
+	return e, !e.Start.IsZero()
+}

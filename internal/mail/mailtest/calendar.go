@@ -84,7 +84,7 @@ func createsEventAndInvites(c *contract) {
 	c.equal("event", []any{got.Subject, got.Location, got.Start, got.End, got.Attendees, got.Organizing},
 		[]any{want.Subject, want.Location, want.Start, want.End, want.Attendees, true})
 	c.expect(strings.Contains(got.Body.HTML+got.Body.Text, "Bring figures."), "the body is %+v", got.Body)
-	c.equal("invited", c.left().envelope, []string{kim.Email, pat.Email})
+	c.equal("invited", c.leftOnce().envelope, []string{kim.Email, pat.Email})
 }
 
 func unclearEventIsNotRepeated(c *contract) {
@@ -94,7 +94,7 @@ func unclearEventIsNotRepeated(c *contract) {
 	c.expect(err != nil && !mail.AsError(err).NotSent, "got %v, want an unclear outcome", err)
 	listed := c.events(c.berlin(12, 0), c.berlin(13, 0))
 	c.expect(len(listed) == 1 && listed[0].Key == c.meeting().Key, "the calendar holds %+v", listed)
-	c.left()
+	c.leftOnce()
 }
 
 func updatesEvent(c *contract) {
@@ -109,7 +109,7 @@ func updatesEvent(c *contract) {
 	}
 	c.equal("event", []any{stored[0].Subject, stored[0].Location, stored[0].Start, stored[0].End, len(stored[0].Attendees)},
 		[]any{old.Subject, old.Location, changed.Start, changed.End, 2})
-	c.equal("told", c.left().envelope, []string{kim.Email, pat.Email})
+	c.equal("told", c.leftOnce().envelope, []string{kim.Email, pat.Email})
 }
 
 func cancelsEvent(c *contract) {
@@ -117,7 +117,7 @@ func cancelsEvent(c *contract) {
 	c.Store.ClearOutbound()
 	c.ok(c.calendar().CancelEvent(c.Context(), e.Ref, "Not needed"))
 	c.equal("events", len(c.Simulated.Events()), 0)
-	left := c.left()
+	left := c.leftOnce()
 	c.equal("told", left.envelope, []string{kim.Email, pat.Email})
 	c.expect(strings.Contains(bodyOf(left.Message.Message), "Not needed"), "the comment is missing")
 }
@@ -153,7 +153,7 @@ func respondsToInvitation(c *contract) {
 	e, err := calendar.Event(c.Context(), ref, time.UTC)
 	c.ok(err)
 	c.equal("event", []any{e.Response, e.Organizing, e.Organizer.Email}, []any{mail.Tentative, false, pat.Email})
-	c.equal("told", c.left().envelope, []string{pat.Email})
+	c.equal("told", c.leftOnce().envelope, []string{pat.Email})
 }
 
 func ordinaryMailIsNoInvitation(c *contract) {

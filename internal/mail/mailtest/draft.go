@@ -48,7 +48,7 @@ func savesDraft(c *contract) {
 	d := c.draft("Offer für 会议 & <more>")
 	d.Cc, d.Bcc = []mail.Address{kim}, []mail.Address{ada}
 	d.Importance, d.Marker = mail.ImportanceLow, marker()
-	d.Files = []mail.File{noise("terms.pdf", 2000).file()}
+	d.Files = []mail.File{randomFile("terms.pdf", 2000).file()}
 	m := c.fetch(c.create(d))
 
 	stored := c.stored(d.Subject)
@@ -56,7 +56,7 @@ func savesDraft(c *contract) {
 	c.expect(m.Draft && !m.Unread && m.MessageID != "", "the draft reads as %+v", m)
 	c.equal("fields", []any{m.Recipients, m.Subject, m.Importance, m.Marker}, []any{d.Recipients, d.Subject, d.Importance, d.Marker})
 	c.expect(strings.Contains(m.Body.HTML, "<b>40 €</b>"), "the HTML is %q", m.Body.HTML)
-	c.equal("file", c.content(m.Ref, c.attachment(m, "terms.pdf").ID), noise("terms.pdf", 2000).content)
+	c.equal("file", c.content(m.Ref, c.attachment(m, "terms.pdf").ID), randomFile("terms.pdf", 2000).content)
 	c.equal("found by marker", refs(c.search(mail.Query{MarkerKey: d.Marker.Key})), []mail.Ref{m.Ref})
 	c.equal("found by Message-ID", refs(c.search(mail.Query{MessageID: m.MessageID})), []mail.Ref{m.Ref})
 	c.nothingLeft()
@@ -71,7 +71,7 @@ func savesDraftWithoutRecipients(c *contract) {
 func reportsDraftOnce(c *contract) {
 	var told []mail.Ref
 	d := c.draft("Offer")
-	d.Files = []mail.File{noise("terms.pdf", 2000).file()}
+	d.Files = []mail.File{randomFile("terms.pdf", 2000).file()}
 	d.Created = func(ref mail.Ref) { told = append(told, ref) }
 	ref := c.create(d)
 	c.equal("refs that Created was told", told, []mail.Ref{ref})
@@ -79,12 +79,12 @@ func reportsDraftOnce(c *contract) {
 
 func brokenFileLeavesNoStray(c *contract) {
 	var partial mail.Ref
-	broken := noise("b.bin", 2000).file()
+	broken := randomFile("b.bin", 2000).file()
 	broken.Open = func(context.Context) (io.ReadCloser, error) {
 		return io.NopCloser(io.MultiReader(bytes.NewReader(make([]byte, 500)), iotest.ErrReader(errors.New("the disk failed")))), nil
 	}
 	d := c.draft("Offer")
-	d.Files = []mail.File{noise("a.bin", 2000).file(), broken}
+	d.Files = []mail.File{randomFile("a.bin", 2000).file(), broken}
 	d.Created = func(ref mail.Ref) { partial = ref }
 	_, err := c.backend.CreateDraft(c.Context(), d)
 	c.expect(err != nil, "a draft was saved with a file that cannot be read")
@@ -98,7 +98,7 @@ func brokenFileLeavesNoStray(c *contract) {
 func editsOnlyWhatIsGiven(c *contract) {
 	d := c.draft("Offer")
 	d.Cc, d.Bcc, d.Marker = []mail.Address{kim}, []mail.Address{ada}, marker()
-	d.Files = []mail.File{noise("terms.pdf", 2000).file()}
+	d.Files = []mail.File{randomFile("terms.pdf", 2000).file()}
 	ref := c.edit(c.create(d), mail.DraftEdit{Subject: new("Better offer"), Cc: &[]mail.Address{}, Importance: new(mail.ImportanceHigh)})
 	m := c.fetch(ref)
 	c.equal("fields", []any{m.Recipients, m.Subject, m.Importance, m.Marker, len(m.Attachments)},
@@ -113,12 +113,12 @@ func editsOnlyWhatIsGiven(c *contract) {
 }
 
 func editsAttachments(c *contract) {
-	kept, added := noise("kept.bin", 900), noise("added.bin", 700)
+	kept, added := randomFile("kept.bin", 900), randomFile("added.bin", 700)
 	d := c.draft("Offer")
-	d.Files = []mail.File{noise("old.bin", 800).file(), kept.file()}
+	d.Files = []mail.File{randomFile("old.bin", 800).file(), kept.file()}
 	m := c.fetch(c.create(d))
 	c.send(c.edit(m.Ref, mail.DraftEdit{Remove: []string{c.attachment(m, "old.bin").ID}, Add: []mail.File{added.file()}}))
-	c.hasFiles(c.left(), kept, added)
+	c.hasFiles(c.leftOnce(), kept, added)
 }
 
 func editsMarker(c *contract) {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/m365mail/m365mail/internal/mail"
+	"github.com/m365mail/m365mail/internal/sim/graphfront"
 )
 
 var filingChecks = []check{
@@ -49,6 +50,9 @@ func replacesCategories(c *contract) {
 	for _, categories := range [][]string{{"Blue", "Red"}, {"Green", "Red"}, nil} {
 		c.update(mail.Change{Ref: ref, Categories: &categories})
 		c.equal("categories", sorted(c.fetch(ref).Categories), categories)
+		if c.Simulated != nil {
+			c.equal("stored categories", sorted(c.Simulated.AllMessages()[0].Categories), categories)
+		}
 	}
 	stored := c.stored("Invoice")
 	c.expect(stored.Flagged && !stored.Read, "the other marks changed: %+v", stored)
@@ -57,8 +61,10 @@ func replacesCategories(c *contract) {
 func setsReplyArrow(c *contract) {
 	ref := c.receive(letter{subject: "Question"}).Ref
 	err := c.backend.Update(c.Context(), []mail.Change{{Ref: ref, Answered: mail.Reply}})[0]
-	if err != nil {
+	if c.onGraphWith(graphfront.MailAdvancedEnforced) {
 		c.fails(err, mail.PermissionDenied)
+	} else {
+		c.ok(err)
 	}
 	c.equal("stored and fetched", []bool{c.stored("Question").Answered, c.fetch(ref).Answered}, []bool{err == nil, err == nil})
 	c.equal("read", c.stored("Question").Read, false)
@@ -97,7 +103,9 @@ func movesWithMarks(c *contract) {
 	trash := c.folder(mail.RoleTrash)
 	moved := c.fetch(c.move(m.Ref, trash.ID))
 	c.equal("folder, date and categories", []any{moved.Folder, moved.Date, moved.Categories}, []any{trash.ID, m.Date, []string{"Red"}})
-	c.equal("stored", c.stored("Invoice"), Stored{Folder: trash.Path, Role: mail.RoleTrash, Subject: "Invoice", MessageID: m.MessageID, Flagged: true})
+	c.equal("stored", c.stored("Invoice"), Stored{
+		Folder: trash.Path, Role: mail.RoleTrash, Subject: "Invoice", MessageID: m.MessageID, Flagged: true,
+	})
 
 	c.move(moved.Ref, m.Folder)
 	c.equal("folder after moving back", c.stored("Invoice").Role, mail.RoleInbox)

@@ -1,5 +1,7 @@
 // Package mailtest is the contract that every [mail.Backend] passes. It asserts on the mailbox and on
 // what left, as the server sees them.
+//
+// Start with [Run]. A check is a function of a *contract, listed at the top of the file for its subject or in checksFor.
 package mailtest
 
 import (

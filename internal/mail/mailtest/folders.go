@@ -23,7 +23,7 @@ func knowsItself(c *contract) {
 
 func listsFoldersWithRoles(c *contract) {
 	for _, role := range []mail.Role{mail.RoleInbox, mail.RoleSent, mail.RoleDrafts, mail.RoleTrash, mail.RoleJunk} {
-		c.equal("folders with the role "+string(role), len(c.in(role)), 1)
+		c.equal("folders with the role "+string(role), len(c.withRoles(role)), 1)
 	}
 	c.equal("the inbox's parent", c.folder(mail.RoleInbox).Parent, mail.FolderID(""))
 }

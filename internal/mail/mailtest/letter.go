@@ -10,6 +10,7 @@ import (
 	"io"
 	"math/rand/v2"
 	"mime"
+	"slices"
 	"strings"
 	"time"
 
@@ -43,15 +44,15 @@ type part struct {
 	content                    []byte
 }
 
-// noise is a file that no layer can compress or mistake for text.
-func noise(name string, size int) part {
+// randomFile is a file that no layer can compress or mistake for text.
+func randomFile(name string, size int) part {
 	content := make([]byte, size)
 	_, _ = rand.NewChaCha8(sha256.Sum256(fmt.Append(nil, name, size))).Read(content)
 	return part{name: name, mediaType: "application/octet-stream", content: content}
 }
 
 func logo() part {
-	p := noise("logo.png", 300)
+	p := randomFile("logo.png", 300)
 	p.mediaType, p.contentID = "image/png", "logo@fabrikam.example"
 	return p
 }
@@ -137,10 +138,8 @@ func entity(mediaType string, content []byte) string {
 		return head + "\r\n" + string(content)
 	}
 	var lines strings.Builder
-	for encoded := base64.StdEncoding.EncodeToString(content); encoded != ""; {
-		n := min(len(encoded), 76)
-		lines.WriteString(encoded[:n] + "\r\n")
-		encoded = encoded[n:]
+	for line := range slices.Chunk(content, 57) { // That is 76 characters.
+		lines.WriteString(base64.StdEncoding.EncodeToString(line) + "\r\n")
 	}
 	return head + "Content-Transfer-Encoding: base64\r\n\r\n" + lines.String()
 }

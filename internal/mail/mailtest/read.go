@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/m365mail/m365mail/internal/mail"
+	"github.com/m365mail/m365mail/internal/sim/graphfront"
 )
 
 var readChecks = []check{
@@ -49,18 +50,6 @@ func readsHeaders(c *contract) {
 	}
 }
 
-// searchAndFetch gives the mailbox's one message by both routes.
-func (c *contract) searchAndFetch(detail mail.Detail) []mail.Message {
-	c.Helper()
-	found := c.search(mail.Query{Detail: detail})
-	if len(found) != 1 {
-		c.Fatalf("found %d messages, want 1", len(found))
-	}
-	fetched := c.backend.Fetch(c.Context(), refs(found), detail)[0]
-	c.ok(fetched.Err)
-	return append(found, fetched.Value)
-}
-
 func readsBodies(c *contract) {
 	c.deliver(letter{subject: "Long", html: "<p>Grüße 会议</p>" + strings.Repeat("<p>More to read.</p>\r\n", 6000) + "<p>The end</p>"})
 	for _, m := range c.searchAndFetch(mail.DetailPreview) {
@@ -74,7 +63,7 @@ func readsBodies(c *contract) {
 }
 
 func readsAttachments(c *contract) {
-	quote := noise("Angebot März.pdf", 70_000)
+	quote := randomFile("Angebot März.pdf", 70_000)
 	quote.mediaType = "Application/PDF"
 	c.deliver(letter{subject: "Quote", html: `<img src="cid:logo@fabrikam.example">`, parts: []part{logo(), quote}})
 	for _, m := range c.searchAndFetch(mail.DetailPreview) {
@@ -106,13 +95,15 @@ func inlineImageIsNoAttachment(c *contract) {
 }
 
 func opensSource(c *contract) {
-	l := letter{subject: "Source", parts: []part{noise("a.bin", 100)}}
+	l := letter{subject: "Source", parts: []part{randomFile("a.bin", 100)}}
 	source := c.content(c.receive(l).Ref, "")
 	c.expect(bytes.Contains(source, []byte(l.id())) && bytes.Contains(source, []byte("a.bin")), "the source is %q", source)
 }
 
 func readingChangesNothing(c *contract) {
-	m := c.receive(letter{subject: "Receipt wanted", parts: []part{noise("a.bin", 100)}, header: []string{"Disposition-Notification-To: " + pat.Email}})
+	m := c.receive(letter{
+		subject: "Receipt wanted", parts: []part{randomFile("a.bin", 100)}, header: []string{"Disposition-Notification-To: " + pat.Email},
+	})
 	c.search(mail.Query{Detail: mail.DetailFull})
 	c.content(m.Ref, "")
 	c.content(m.Ref, c.attachment(m, "a.bin").ID)
@@ -121,20 +112,13 @@ func readingChangesNothing(c *contract) {
 	c.equal("read", c.stored(m.Subject).Read, false)
 
 	err = c.backend.Update(c.Context(), []mail.Change{{Ref: m.Ref, Read: new(true), ReceiptAsked: m.ReceiptAsked}})[0]
-	refused := m.ReceiptAsked && mail.CodeOf(err) == mail.PermissionDenied
+	// Where the request for a receipt cannot be withdrawn, the mail must stay unread.
+	refused := c.onGraphWith(graphfront.ReceiptRequestFixed) && mail.CodeOf(err) == mail.PermissionDenied
 	if !refused {
 		c.ok(err)
 	}
 	c.equal("read after the update", c.stored(m.Subject).Read, !refused)
 	c.nothingLeft()
-}
-
-// goneRef gives a Ref that once named a message.
-func (c *contract) goneRef() mail.Ref {
-	c.Helper()
-	ref := c.create(c.draft("Gone"))
-	c.ok(c.backend.Discard(c.Context(), ref))
-	return ref
 }
 
 func fetchesInOrder(c *contract) {
@@ -156,10 +140,10 @@ func fetchesInOrder(c *contract) {
 }
 
 func refsHoldAcrossProcesses(c *contract) {
-	m := c.receive(letter{subject: "Invoice", parts: []part{noise("a.bin", 100)}})
+	m := c.receive(letter{subject: "Invoice", parts: []part{randomFile("a.bin", 100)}})
 	c.backend = c.connect()
 	c.equal("subject", c.fetch(m.Ref).Subject, "Invoice")
-	c.equal("attachment", c.content(m.Ref, c.attachment(m, "a.bin").ID), noise("a.bin", 100).content)
+	c.equal("attachment", c.content(m.Ref, c.attachment(m, "a.bin").ID), randomFile("a.bin", 100).content)
 }
 
 func malformedMailIsListed(c *contract) {
@@ -179,16 +163,17 @@ func threadSpansFolders(c *contract) {
 	c.deliver(letter{subject: "AW: Price", folder: mail.RoleTrash, received: monday().Add(3 * time.Hour)}.answering(root))
 
 	for _, m := range []mail.Message{first, newest} {
-		thread, err := c.backend.Thread(c.Context(), m, c.in(mail.RoleInbox, mail.RoleSent), mail.DetailFull)
+		thread, err := c.backend.Thread(c.Context(), m, c.withRoles(mail.RoleInbox, mail.RoleSent), mail.DetailFull)
 		c.ok(err)
 		c.equal("the thread of "+m.Subject, sorted(subjects(thread)), []string{"Price", "RE: Price", "Re: Price"})
-		c.expect(slices.ContainsFunc(thread, func(m mail.Message) bool { return strings.Contains(bodyOf(m), "Agreed.") }), "the thread has no bodies")
+		c.expect(slices.ContainsFunc(thread, func(m mail.Message) bool { return strings.Contains(bodyOf(m), "Agreed.") }),
+			"the thread has no bodies")
 	}
 }
 
 func servesManyAtOnce(c *contract) {
 	c.deliver(numbered(10, 1)...)
-	inbox := c.in(mail.RoleInbox)
+	inbox := c.withRoles(mail.RoleInbox)
 	c.backend = c.connect()
 	var readers sync.WaitGroup
 	for range 8 {

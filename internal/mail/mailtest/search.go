@@ -28,7 +28,7 @@ func mergesFoldersNewestFirst(c *contract) {
 	c.deliver(slices.Concat(letters[6:], letters[:6])...)
 	c.equal("everywhere", subjects(c.search(mail.Query{})), all)
 	c.equal("all but Junk", subjects(c.search(mail.Query{Expect: 3,
-		Folders: c.in(mail.RoleInbox, mail.RoleSent, mail.RoleTrash, mail.RoleDrafts)})), kept)
+		Folders: c.withRoles(mail.RoleInbox, mail.RoleSent, mail.RoleTrash, mail.RoleDrafts)})), kept)
 }
 
 func subfoldersAreNotImplied(c *contract) {
@@ -46,7 +46,7 @@ func pagesThroughOneSecond(c *contract) {
 		want = append(want, l.subject)
 	}
 	for _, expect := range []int{0, 1, 25} {
-		found := c.search(mail.Query{Folders: c.in(mail.RoleInbox), Expect: expect})
+		found := c.search(mail.Query{Folders: c.withRoles(mail.RoleInbox), Expect: expect})
 		c.equal("each message once", sorted(subjects(found)), want)
 		c.newestFirst(found)
 	}
@@ -117,13 +117,13 @@ func searchTermsStayText(c *contract) {
 }
 
 func textHitsHaveWorkingRefs(c *contract) {
-	c.deliver(letter{subject: "Walnut", parts: []part{noise("a.bin", 100)}})
+	c.deliver(letter{subject: "Walnut", parts: []part{randomFile("a.bin", 100)}})
 	c.catchUp()
 	hits := c.search(mail.Query{Text: []string{"walnut"}, Detail: mail.DetailPreview})
 	if len(hits) != 1 {
 		c.Fatalf("found %d messages, want 1", len(hits))
 	}
-	c.equal("attachment", c.content(hits[0].Ref, c.attachment(hits[0], "a.bin").ID), noise("a.bin", 100).content)
+	c.equal("attachment", c.content(hits[0].Ref, c.attachment(hits[0], "a.bin").ID), randomFile("a.bin", 100).content)
 	c.equal("subject after a move", c.fetch(c.move(hits[0].Ref, c.folder(mail.RoleTrash).ID)).Subject, "Walnut")
 }
 
@@ -131,9 +131,10 @@ func failedFolderIsIncomplete(c *contract) {
 	c.deliver(numbered(2, 1)...)
 	id := c.makeFolder("", "Gone")
 	gone := c.folderAt("Gone")
-	// Where ids are paths, a rename is enough to leave one naming nothing.
-	if renamed, err := c.backend.ChangeFolder(c.Context(), mail.FolderChange{ID: id, Name: "Went"}); err != nil || renamed == id {
-		c.ok(err)
+	renamed, err := c.backend.ChangeFolder(c.Context(), mail.FolderChange{ID: id, Name: "Went"})
+	c.ok(err)
+	// Where ids are paths, the rename is enough to leave one naming nothing.
+	if renamed == id {
 		folder, _ := c.Simulated.FindFolder("Went")
 		c.ok(c.Simulated.DeleteFolder(folder.ID))
 	}

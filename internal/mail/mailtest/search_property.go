@@ -55,7 +55,7 @@ func (c *contract) fillAtRandom(random *rand.Rand) map[string]sample {
 			from:     pick(random, people...),
 			to:       []mail.Address{pick(random, people...)},
 			cc:       pick(random, nil, []mail.Address{pick(random, people...)}),
-			parts:    pick(random, nil, []part{noise("terms.pdf", 20)}, []part{noise("Myterms.xlsx", 20)}),
+			parts:    pick(random, nil, []part{randomFile("terms.pdf", 20)}, []part{randomFile("Myterms.xlsx", 20)}),
 		}
 		samples[s.subject] = s
 		c.deliver(s.letter)

@@ -40,7 +40,7 @@ func sendsOnceWithOneSentCopy(c *contract) {
 	d.Header = mail.Header{{Name: "X-Sent-By-Agent", Value: "m365mail"}}
 	c.send(c.create(d))
 
-	left := c.left()
+	left := c.leftOnce()
 	c.equal("envelope", left.envelope, []string{ada.Email, kim.Email, pat.Email})
 	c.equal("fields", []any{left.From.Email, left.Recipients, left.Subject, left.Importance, left.Header.Get("X-Sent-By-Agent")},
 		[]any{c.Address, mail.Recipients{To: d.To, Cc: d.Cc}, d.Subject, d.Importance, "m365mail"})
@@ -53,30 +53,30 @@ func sendsPlainText(c *contract) {
 	d := c.draft("Plain")
 	d.Body = mail.Body{Text: "a < b & c ]]>\n.\nFrom here"}
 	c.send(c.create(d))
-	c.equal("text", strings.TrimSpace(strings.ReplaceAll(c.left().Body.Text, "\r\n", "\n")), d.Body.Text)
+	c.equal("text", strings.TrimSpace(strings.ReplaceAll(c.leftOnce().Body.Text, "\r\n", "\n")), d.Body.Text)
 }
 
 func sendsFilesIntact(c *contract) {
-	parts := []part{noise("Angebot März.pdf", 200_000), noise("empty.bin", 0), noise("large.bin", 4_300_000), logo()}
+	parts := []part{randomFile("Angebot März.pdf", 200_000), randomFile("empty.bin", 0), randomFile("large.bin", 4_300_000), logo()}
 	d := c.draft("Files")
 	d.Body.HTML += `<img src="cid:logo@fabrikam.example">`
 	for _, p := range parts {
 		d.Files = append(d.Files, p.file())
 	}
 	c.send(c.create(d))
-	c.hasFiles(c.left(), parts...)
+	c.hasFiles(c.leftOnce(), parts...)
 }
 
 func sentCopyCanBeFound(c *contract) {
 	d := c.draft("Offer")
 	d.Marker = marker()
 	c.send(c.create(d))
-	queries := []mail.Query{{MessageID: c.left().MessageID}}
+	queries := []mail.Query{{MessageID: c.leftOnce().MessageID}}
 	if !c.SentLosesMarker {
 		queries = append(queries, mail.Query{MarkerKey: marker().Key})
 	}
 	for _, q := range queries {
-		q.Folders = c.in(mail.RoleSent)
+		q.Folders = c.withRoles(mail.RoleSent)
 		found := c.search(q)
 		if len(found) != 1 {
 			c.Fatalf("found %d Sent copies by %q, want 1", len(found), q.MessageID+q.MarkerKey)
@@ -98,11 +98,11 @@ func filingSentIsRepeatable(c *contract) {
 		c.ok(c.backend.(mail.SentFiler).FileSent(c.Context(), recorded))
 		c.onlyInSent("Offer")
 	}
-	c.left()
+	c.leftOnce()
 }
 
-// submitInto gives a draft whose send met a fault, and the error.
-func (c *contract) submitInto(ctx context.Context, fault string) (mail.Message, *mail.Error) {
+// submitWithFault gives a draft whose send met a fault, and the error.
+func (c *contract) submitWithFault(ctx context.Context, fault string) (mail.Message, *mail.Error) {
 	c.Helper()
 	draft := c.fetch(c.create(c.draft("Offer")))
 	c.FailSend(fault)
@@ -115,9 +115,9 @@ func (c *contract) submitInto(ctx context.Context, fault string) (mail.Message, 
 
 func (c *contract) leavesOnceUnclearly(ctx context.Context, fault string) {
 	c.Helper()
-	_, err := c.submitInto(ctx, fault)
+	_, err := c.submitWithFault(ctx, fault)
 	c.expect(!err.NotSent, "the error claims that nothing was sent: %v", err)
-	c.left()
+	c.leftOnce()
 }
 
 func lostAnswerIsUnclear(c *contract) { c.leavesOnceUnclearly(c.Context(), mailstore.DropAfterAccept) }
@@ -127,7 +127,7 @@ func errorAfterAcceptIsUnclear(c *contract) {
 }
 
 func lostRequestIsNotRepeated(c *contract) {
-	_, _ = c.submitInto(c.Context(), mailstore.DropBeforeAccept)
+	_, _ = c.submitWithFault(c.Context(), mailstore.DropBeforeAccept)
 	c.nothingLeft()
 	c.equal("folder", c.stored("Offer").Role, mail.RoleDrafts)
 }
@@ -145,13 +145,13 @@ func hungSendEndsWithContext(c *contract) {
 }
 
 func throttledSendReturnsAtOnce(c *contract) {
-	draft, err := c.submitInto(c.Context(), mailstore.Throttle)
+	draft, err := c.submitWithFault(c.Context(), mailstore.Throttle)
 	c.fails(err, mail.Throttled)
 	c.expect(err.NotSent, "a refusal is reported as unclear")
 	c.nothingLeft()
 
 	c.send(draft.Ref)
-	c.left()
+	c.leftOnce()
 	c.onlyInSent("Offer")
 }
 
@@ -191,7 +191,7 @@ func holdsDeferredMail(c *contract) {
 
 	c.Advance(2 * time.Hour)
 	c.catchUp()
-	c.left()
+	c.leftOnce()
 	c.onlyInSent("Later")
 	for _, m := range c.search(mail.Query{}) {
 		c.fails(c.backend.Discard(c.Context(), m.Ref), mail.Conflict)
@@ -211,5 +211,5 @@ func cancelsDeferredMail(c *contract) {
 func takesDeferralAway(c *contract) {
 	draft := c.send(c.edit(c.deferred().Ref, mail.DraftEdit{SendAt: &time.Time{}}))
 	c.equal("SendAt", draft.SendAt, time.Time{})
-	c.left()
+	c.leftOnce()
 }

@@ -1,0 +1,28 @@
+package mailtest
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/m365mail/m365mail/internal/mail"
+	"github.com/m365mail/m365mail/internal/sim/mailstore"
+)
+
+func findsNamesakes(c *contract) {
+	directory := c.backend.(mail.Directory)
+	domain := mail.Address{Email: c.Address}.Domain()
+	c.Store.AddPeople(
+		mailstore.Person{Name: "Quinn Vale", Address: "quinn.vale@" + domain, Department: "Purchasing", Title: "Buyer"},
+		mailstore.Person{Name: "Quinn Vale", Address: "qvale@" + domain, Department: "Legal", Title: "Counsel"},
+	)
+	people, err := directory.FindPeople(c.Context(), "quinn")
+	c.ok(err)
+	slices.SortFunc(people, func(a, b mail.Person) int { return strings.Compare(a.Email, b.Email) })
+	c.equal("people", people, []mail.Person{
+		{Address: mail.Address{Name: "Quinn Vale", Email: "quinn.vale@" + domain}, Department: "Purchasing", Title: "Buyer"},
+		{Address: mail.Address{Name: "Quinn Vale", Email: "qvale@" + domain}, Department: "Legal", Title: "Counsel"},
+	})
+	people, err = directory.FindPeople(c.Context(), `No "One" O'Here`)
+	c.ok(err)
+	c.equal("people of an unknown name", people, []mail.Person{})
+}

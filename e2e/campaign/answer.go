@@ -32,8 +32,8 @@ type answer struct {
 	} `json:"error"`
 
 	tool string
-	// silence is why there was no answer, if there was none.
-	silence error
+	// unanswered is why there was no answer, if there was none.
+	unanswered error
 	// leftSoFar is how many mails had left the office when the answer came.
 	leftSoFar int
 }
@@ -43,9 +43,10 @@ func (o *office) call(ctx context.Context, s *server, tool string, args argument
 	defer stop()
 	a := answer{tool: tool}
 	result, err := s.Call(ctx, tool, args)
-	if a.silence = err; err == nil {
-		a.silence = json.Unmarshal(result.Structured, &a)
+	if err == nil {
+		err = json.Unmarshal(result.Structured, &a)
 	}
+	a.unanswered = err
 	if len(a.Actions) == 1 {
 		a.Action, a.Status = a.Actions[0].Action, a.Actions[0].Status
 	}
@@ -65,6 +66,9 @@ func (a answer) pointsBack() bool {
 	return a.Error.Action != "" && (a.Error.Code == "possible_duplicate" || a.Error.Code == "key_conflict")
 }
 
+// cameAfter reports whether the mail at that place among those that left had gone by then.
+func (a answer) cameAfter(place int) bool { return place < a.leftSoFar }
+
 // saysSent reports whether an agent would tell the person that the mail has left.
 func (a answer) saysSent() bool {
 	return a.Status == "sent" || a.Error.Code == "possible_duplicate" && strings.Contains(a.Error.Message, "was sent")
@@ -75,8 +79,8 @@ func (a answer) saysFailed() bool { return a.Error.Code != "" && a.Error.Code !=
 
 func (a answer) String() string {
 	switch {
-	case a.silence != nil:
-		return fmt.Sprintf("%s: no answer (%v)", a.tool, a.silence)
+	case a.unanswered != nil:
+		return fmt.Sprintf("%s: no answer (%v)", a.tool, a.unanswered)
 	case a.Error.Code != "":
 		return fmt.Sprintf("%s: %s (%s)", a.tool, a.Error.Code, a.Error.Message)
 	case a.Replayed:

@@ -1,13 +1,17 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"math/rand/v2"
 	"path/filepath"
 	"slices"
 	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/m365mail/m365mail/internal/sim"
 )
@@ -44,23 +48,18 @@ func (c campaign) run(ctx context.Context) (map[string]*tally, error) {
 	}
 	each := c.sends / len(c.backends)
 	if each < 1 || c.lanes < 1 {
-		return nil, fmt.Errorf("it takes a lane, and a send for each backend")
+		return nil, errors.New("--lanes must be at least 1, and --sends at least the number of backends")
 	}
 
-	ctx, abort := context.WithCancelCause(ctx)
-	defer abort(nil)
-	var running sync.WaitGroup
+	lanes, running := errgroup.WithContext(ctx)
+	lanes.SetLimit(c.lanes)
 	var mu sync.Mutex
-	lanes := make(chan struct{}, c.lanes)
-	for number := 0; number*batchSize < each && ctx.Err() == nil; number++ {
+	for number := 0; number*batchSize < each && running.Err() == nil; number++ {
 		for _, backend := range c.backends {
-			lanes <- struct{}{}
-			running.Go(func() {
-				defer func() { <-lanes }()
-				t, err := c.batch(ctx, backend, number, min(batchSize, each-number*batchSize))
+			lanes.Go(func() error {
+				t, err := c.batch(running, backend, number, min(batchSize, each-number*batchSize))
 				if err != nil {
-					abort(fmt.Errorf("%s, batch %d: %w", backend, number, err))
-					return
+					return fmt.Errorf("%s, batch %d: %w", backend, number, err)
 				}
 				mu.Lock()
 				defer mu.Unlock()
@@ -69,11 +68,11 @@ func (c campaign) run(ctx context.Context) (map[string]*tally, error) {
 					fmt.Fprintf(c.log, "%s, batch %d: %s\n", backend, number, finding)
 				}
 				fmt.Fprintf(c.log, "%s: %d of %d\n", backend, tallies[backend].counts[faultedSends], each)
+				return nil
 			})
 		}
 	}
-	running.Wait()
-	return tallies, context.Cause(ctx)
+	return tallies, cmp.Or(lanes.Wait(), ctx.Err())
 }
 
 // batch sends until faults have struck size sends. One that is aimed at a request which the send never makes does not count.
@@ -102,7 +101,8 @@ func (c campaign) batch(ctx context.Context, backend string, number, size int) (
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", h, err)
 		}
-		if histories = append(histories, h); len(h.struck) > 0 {
+		histories = append(histories, h)
+		if len(h.struck) > 0 {
 			struck++
 		}
 	}

@@ -69,25 +69,15 @@ func judge(h history, seen evidence, left []int) (wrongs []measure) {
 			wrongs = append(wrongs, wrong)
 		}
 	}
-	last := h.last()
-	hadLeft := func(a answer) bool { return left != nil && left[0] < a.leftSoFar }
-	held := h.kind == scheduled || h.kind == recalled
-
+	status := h.last().Status
 	note(duplicates, len(left) > 1)
-	note(falseSent, slices.ContainsFunc(h.answers, func(a answer) bool { return a.saysSent() && !hadLeft(a) }) ||
-		last.Status == "scheduled" && left == nil ||
-		left != nil && (!isWhole(h, seen.left[left[0]]) || held && left[0] < seen.beforeDue))
-
-	// Mail that has left must have had a call that did not deny it, and must not end up reported as failed or cancelled.
-	open := slices.IndexFunc(h.answers, func(a answer) bool { return a.tool != "list_actions" && !a.saysFailed() })
-	denied := open < 0 || h.racers == 1 && h.first.effect != stopAndContinue && slices.ContainsFunc(h.answers[:open], hadLeft)
-	note(falseFailures, left != nil && (denied || !slices.Contains([]string{"sent", "scheduled", "unknown"}, last.Status)) ||
-		slices.ContainsFunc(h.answers, func(a answer) bool { return a.Status == "cancelled" && left != nil }))
-	note(lostMail, left == nil && last.Status != "unknown" && last.Status != "cancelled")
+	note(falseSent, claimsTooMuch(h, seen, left))
+	note(falseFailures, left != nil && deniesDeparture(h, left[0]))
+	note(lostMail, left == nil && status != "unknown" && status != "cancelled")
 
 	// While the outcome is unknown, the draft is kept on purpose, and no copy is filed.
 	drafts, copies := countAbout(seen.drafts, h.subject), countAbout(seen.sentCopies, h.subject)
-	if last.Status == "unknown" {
+	if status == "unknown" {
 		note(strayDrafts, drafts > 1)
 		note(wrongCopies, copies > len(left))
 	} else {
@@ -95,6 +85,30 @@ func judge(h history, seen evidence, left []int) (wrongs []measure) {
 		note(wrongCopies, copies != len(left))
 	}
 	return wrongs
+}
+
+// claimsTooMuch reports whether mail was called sent before it left, or did not leave whole and when it was due.
+func claimsTooMuch(h history, seen evidence, left []int) bool {
+	if left == nil {
+		return slices.ContainsFunc(h.answers, answer.saysSent) || h.last().Status == "scheduled"
+	}
+	place := left[0]
+	saidEarly := slices.ContainsFunc(h.answers, func(a answer) bool { return a.saysSent() && !a.cameAfter(place) })
+	leftEarly := (h.kind == scheduled || h.kind == recalled) && place < seen.beforeDue
+	return saidEarly || leftEarly || !isWhole(h, seen.left[place])
+}
+
+// deniesDeparture reports whether mail that left at place had no call that allowed for that, or ended up failed or cancelled.
+func deniesDeparture(h history, place int) bool {
+	open := slices.IndexFunc(h.answers, func(a answer) bool { return a.tool != "list_actions" && !a.saysFailed() })
+	if open < 0 {
+		return true
+	}
+	// Where calls overlap, one may rightly fail while another sends.
+	inTurn := h.racers == 1 && h.first.effect != stopAndContinue
+	failedLate := inTurn && slices.ContainsFunc(h.answers[:open], func(a answer) bool { return a.cameAfter(place) })
+	cancelled := slices.ContainsFunc(h.answers, func(a answer) bool { return a.Status == "cancelled" })
+	return failedLate || cancelled || !slices.Contains([]string{"sent", "scheduled", "unknown"}, h.last().Status)
 }
 
 // isWhole reports whether the mail that left has its recipients, its text and its file.

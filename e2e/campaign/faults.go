@@ -29,6 +29,13 @@ const (
 	killAfter       effect = "killed, request carried out"
 )
 
+// onTheServer is what becomes of the request. Under the other effects it is served as usual.
+var onTheServer = map[effect]string{
+	lostRequest: mailstore.DropBeforeAccept, lostReply: mailstore.DropAfterAccept, lateSentCopy: mailstore.DropAfterAccept,
+	errorBefore: mailstore.ErrorBeforeAccept, errorAfter: mailstore.ErrorAfterAccept, silence: mailstore.Hang,
+	throttling: mailstore.Throttle, killBefore: mailstore.DropBeforeAccept,
+}
+
 const (
 	// holdFor gives a process time to act on a cancellation or a closed stdin before its request is answered.
 	holdFor = 50 * time.Millisecond
@@ -73,11 +80,7 @@ func (s *strike) arm() error {
 	if s.effect == "" {
 		return nil
 	}
-	f := mailstore.Fault{On: s.on, Skip: s.skip, Meanwhile: s.land, RetryAfter: 0.1, Do: map[effect]string{
-		lostRequest: mailstore.DropBeforeAccept, lostReply: mailstore.DropAfterAccept, lateSentCopy: mailstore.DropAfterAccept,
-		errorBefore: mailstore.ErrorBeforeAccept, errorAfter: mailstore.ErrorAfterAccept, silence: mailstore.Hang,
-		throttling: mailstore.Throttle, killBefore: mailstore.DropBeforeAccept,
-	}[s.effect]}
+	f := mailstore.Fault{On: s.on, Skip: s.skip, Meanwhile: s.land, RetryAfter: 0.1, Do: onTheServer[s.effect]}
 	switch {
 	case !s.variant:
 	case s.effect == throttling:
@@ -97,6 +100,7 @@ func (s *strike) arm() error {
 	}})
 }
 
+// land does what the effect does beside the request, while that is held.
 func (s *strike) land() {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -6,6 +6,8 @@
 //
 // The seed fixes each mail, its faults, its retries and the simulator's switches. It cannot fix which of
 // two racing processes comes first.
+//
+// plan.go draws a send and its faults, trial.go carries it out, and check.go judges the result.
 package main
 
 import (

@@ -23,7 +23,8 @@ const closingSubject = "Closing time"
 
 // attachments gives the file of each kind of mail that has one. The large one takes an upload session on Graph.
 var attachments = map[kind][]byte{
-	withFile: []byte("Payment is due in 30 days."), editedDraft: []byte("Prices are net."), largeFile: bytes.Repeat([]byte("0123456789"), 330_000),
+	withFile: []byte("Payment is due in 30 days."), editedDraft: []byte("Prices are net."),
+	largeFile: bytes.Repeat([]byte("0123456789"), 330_000),
 }
 
 // office is a simulator with empty mailboxes, and one computer that is signed in to it.
@@ -115,7 +116,8 @@ func (o *office) endOfDay(ctx context.Context) (evidence, error) {
 	if err != nil {
 		return seen, err
 	}
-	closing := o.call(ctx, s, "send_message", arguments{"account": o.account, "to": recipient, "subject": closingSubject, "body": "That is all."})
+	closing := o.call(ctx, s, "send_message",
+		arguments{"account": o.account, "to": recipient, "subject": closingSubject, "body": "That is all."})
 	if closing.Status != "sent" {
 		return seen, fmt.Errorf("a send with no fault gave %s", closing)
 	}

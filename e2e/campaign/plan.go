@@ -78,14 +78,17 @@ func drawPlan(random *rand.Rand, backend string, number int) plan {
 		p.second = drawFault(random, backend, p.kind)
 	}
 	if p.kind == recalled {
-		p.second = fault{effect: p.second.effect, variant: p.second.variant, on: pick(random, mailstore.OnMove, mailstore.OnMove, mailstore.OnRead)}
+		on := pick(random, mailstore.OnMove, mailstore.OnMove, mailstore.OnRead)
+		p.second = fault{effect: p.second.effect, variant: p.second.variant, on: on}
 	}
 	return p
 }
 
 func drawFault(random *rand.Rand, backend string, k kind) fault {
-	effects := []effect{lostRequest, lostReply, errorBefore, errorAfter, throttling, killBefore, killAfter, killAfter, cancellation, closedStdin}
-	if canStarve {
+	effects := []effect{
+		lostRequest, lostReply, errorBefore, errorAfter, throttling, killBefore, killAfter, killAfter, cancellation, closedStdin,
+	}
+	if canDisturb {
 		effects = append(effects, stopAndContinue, failingDisk)
 	}
 	if backend == "graph" {

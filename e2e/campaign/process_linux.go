@@ -6,8 +6,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// canStarve is whether a running process can be stopped, and its disk made to fail.
-const canStarve = true
+// canDisturb is whether a running process can be stopped, and its disk made to fail.
+const canDisturb = true
 
 func freeze(p *os.Process, frozen bool) error {
 	if frozen {
@@ -22,7 +22,8 @@ func failDisk(p *os.Process, failing bool) error {
 	if err := unix.Prlimit(p.Pid, unix.RLIMIT_FSIZE, nil, &limit); err != nil {
 		return err
 	}
-	if limit.Cur = limit.Max; failing {
+	limit.Cur = limit.Max
+	if failing {
 		limit.Cur = 0
 	}
 	return unix.Prlimit(p.Pid, unix.RLIMIT_FSIZE, &limit, nil)

@@ -26,7 +26,8 @@ const (
 )
 
 var headline = []measure{
-	faultedSends, otherSends, toolCalls, duplicates, falseSent, falseFailures, lostMail, strayDrafts, wrongCopies, stayedUnknown, unknownButLeft,
+	faultedSends, otherSends, toolCalls, duplicates, falseSent, falseFailures, lostMail, strayDrafts, wrongCopies, stayedUnknown,
+	unknownButLeft,
 }
 
 // tally counts the headline's measures, and also what was tried.

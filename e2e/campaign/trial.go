@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 )
@@ -30,14 +31,14 @@ type history struct {
 func (h history) last() answer { return h.answers[len(h.answers)-1] }
 
 func (h history) String() string {
-	text := fmt.Sprintf("%s, %s, %s, %d at once; %s", h.subject, h.kind, h.retry, h.racers, h.first)
+	lines := []string{fmt.Sprintf("%s, %s, %s, %d at once; %s", h.subject, h.kind, h.retry, h.racers, h.first)}
 	if h.second.effect != "" {
-		text += "; then " + h.second.String()
+		lines[0] += "; then " + h.second.String()
 	}
 	for _, a := range h.answers {
-		text += "\n\t" + a.String()
+		lines = append(lines, a.String())
 	}
-	return text
+	return strings.Join(lines, "\n\t")
 }
 
 // trial plays the agent.
@@ -92,38 +93,52 @@ func (t *trial) run(ctx context.Context) error {
 	return nil
 }
 
+// setUp chooses the tool and its arguments, and puts in the mailbox what they refer to.
 func (t *trial) setUp(ctx context.Context) error {
 	t.tool, t.base = "send_message", arguments{"account": t.account, "to": recipient, "subject": t.subject, "body": "Agreed."}
-	later := time.Now().Add(scheduleAhead).UTC().Format(time.RFC3339)
+	later := time.Now().Add(scheduleAhead).UTC()
 	switch t.kind {
 	case withFile, largeFile:
 		t.base["attachments"] = []string{t.file(t.kind)}
 	case withBcc:
 		t.base["bcc"] = hiddenRecipient
 	case scheduled, recalled:
-		t.base["send_at"] = later
+		t.base["send_at"] = later.Format(time.RFC3339)
 	case invitation:
 		// Two meetings with the same people at the same time would be taken for one.
-		later = time.Now().Add(scheduleAhead).AddDate(0, 0, t.number).UTC().Truncate(time.Hour).Format(time.RFC3339)
-		t.tool, t.base = "save_event", arguments{"account": t.account, "attendees": recipient, "subject": t.subject, "body": "Agreed.", "start": later, "minutes": 30}
+		start := later.AddDate(0, 0, t.number).Truncate(time.Hour).Format(time.RFC3339)
+		t.tool, t.base = "save_event", arguments{
+			"account": t.account, "attendees": recipient, "subject": t.subject, "body": "Agreed.", "start": start, "minutes": 30,
+		}
 	case reply, forward:
-		delete(t.base, "subject")
-		parent := fmt.Sprintf("<%x@fabrikam.example>", t.subject)
-		t.base[string(t.kind)] = parent
-		return t.Deliver(t.account, "", time.Time{}, fmt.Appendf(nil, "From: %s\r\nTo: %s\r\nSubject: %s\r\nMessage-ID: %s\r\nDate: %s\r\n\r\nThe price is 40.\r\n",
-			recipient, t.Sandbox.Accounts[t.account].Address, t.subject, parent, time.Now().Format(time.RFC1123Z)))
+		return t.deliverParent()
 	case savedDraft, editedDraft:
-		s, err := t.server(ctx, 0)
-		if err != nil {
-			return err
-		}
-		saved := t.call(ctx, s, "save_draft", t.base)
-		if t.base = (arguments{"draft": saved.ID}); saved.ID == "" {
-			return fmt.Errorf("a draft with no fault gave %s", saved)
-		}
-		if t.kind == editedDraft {
-			t.base["attachments"] = []string{t.file(t.kind)}
-		}
+		return t.saveDraft(ctx)
+	}
+	return nil
+}
+
+func (t *trial) deliverParent() error {
+	parent := fmt.Sprintf("<%x@fabrikam.example>", t.subject)
+	delete(t.base, "subject")
+	t.base[string(t.kind)] = parent
+	raw := fmt.Appendf(nil, "From: %s\r\nTo: %s\r\nSubject: %s\r\nMessage-ID: %s\r\nDate: %s\r\n\r\nThe price is 40.\r\n",
+		recipient, t.Sandbox.Accounts[t.account].Address, t.subject, parent, time.Now().Format(time.RFC1123Z))
+	return t.Deliver(t.account, "", time.Time{}, raw)
+}
+
+func (t *trial) saveDraft(ctx context.Context) error {
+	s, err := t.server(ctx, 0)
+	if err != nil {
+		return err
+	}
+	saved := t.call(ctx, s, "save_draft", t.base)
+	if saved.ID == "" {
+		return fmt.Errorf("a draft with no fault gave %s", saved)
+	}
+	t.base = arguments{"draft": saved.ID}
+	if t.kind == editedDraft {
+		t.base["attachments"] = []string{t.file(t.kind)}
 	}
 	return nil
 }

@@ -25,8 +25,8 @@ func sandboxCommand() *cobra.Command {
 			if err := checkSandboxFlags(&options); err != nil {
 				return usageError{err}
 			}
-			if cmd.Flags().Changed("messages") && options.Messages == 0 {
-				options.Messages = -1
+			if options.Messages == 0 {
+				options.Messages = -1 // To the simulator, 0 is its default.
 			}
 			server, err := sim.Start(options)
 			if err != nil {
@@ -57,6 +57,9 @@ func sandboxCommand() *cobra.Command {
 
 func checkSandboxFlags(o *sim.Options) error {
 	const maxMessages = 1_000_000
+	if o.Dir == "" {
+		return errors.New("--dir cannot be empty")
+	}
 	if o.Messages < 0 || o.Messages > maxMessages {
 		return fmt.Errorf("--messages must be from 0 to %d", maxMessages)
 	}

@@ -21,7 +21,7 @@ func serveCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if err := web.check(cmd); err != nil {
-				return err
+				return usageError{err}
 			}
 			// A library that prints must not reach the host, and a host that has gone must not end a send half-way.
 			protocol := os.Stdout

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"crypto/rand"
 	"crypto/tls"
 	"errors"
@@ -21,6 +22,9 @@ import (
 	"github.com/m365mail/m365mail/tools"
 )
 
+// safeTokenLength holds 80 bits even in hexadecimal. A shorter token still works.
+const safeTokenLength = 20
+
 // httpFlags are the flags of serve --http.
 type httpFlags struct {
 	address, certificate, key string
@@ -35,36 +39,56 @@ func (f *httpFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&f.certificate, "tls-cert", "", "serve HTTPS with the certificate chain in this PEM `FILE`")
 	flags.StringVar(&f.key, "tls-key", "", "the PEM `FILE` of the certificate's private key")
 	flags.BoolVar(&f.behindGateway, "behind-gateway", false, "allow plain HTTP beyond loopback, because a gateway in front ends TLS")
-	flags.StringSliceVar(&f.hosts, "allow-host", nil, "a `NAME` by which clients reach the server, beside those in --http and the certificate")
-	flags.StringVar(&f.publicURL, "public-url", "", "the `URL` at which people reach the server, for upload links; by default the one that the agent used")
+	flags.StringSliceVar(&f.hosts, "allow-host", nil,
+		"a `NAME` by which clients reach the server, beside those in --http and the certificate")
+	flags.StringVar(&f.publicURL, "public-url", "",
+		"the `URL` at which people reach the server, for upload links; by default the one that the agent used")
 	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
 }
 
+// check also allows the names in --http and --public-url.
 func (f *httpFlags) check(cmd *cobra.Command) error {
 	if !cmd.Flags().Changed("http") {
 		if f.certificate != "" || f.behindGateway || f.hosts != nil || f.publicURL != "" {
-			return usageError{errors.New("--tls-cert, --behind-gateway, --allow-host and --public-url go with --http")}
+			return errors.New("--tls-cert, --behind-gateway, --allow-host and --public-url go with --http")
 		}
 		return nil
 	}
+	if err := f.checkAddress(); err != nil {
+		return err
+	}
+	return f.checkPublicURL()
+}
+
+func (f *httpFlags) checkAddress() error {
 	host, port, err := net.SplitHostPort(f.address)
-	if _, badPort := strconv.ParseUint(port, 10, 16); err != nil || badPort != nil {
-		return usageError{fmt.Errorf("--http takes HOST:PORT, such as 127.0.0.1:8080, not %q", f.address)}
+	if err == nil {
+		_, err = strconv.ParseUint(port, 10, 16)
+	}
+	if err != nil {
+		return fmt.Errorf("--http takes HOST:PORT, such as 127.0.0.1:8080, not %q", f.address)
 	}
 	ip := net.ParseIP(host)
-	if !strings.EqualFold(host, "localhost") && !ip.IsLoopback() && f.certificate == "" && !f.behindGateway {
-		return usageError{fmt.Errorf("%s is reachable from other computers: give --tls-cert and --tls-key, or --behind-gateway if a gateway ends TLS", f.address)}
+	loopback := strings.EqualFold(host, "localhost") || ip.IsLoopback()
+	if !loopback && f.certificate == "" && !f.behindGateway {
+		return fmt.Errorf("%s is reachable from other computers: give --tls-cert and --tls-key, or --behind-gateway if a gateway ends TLS",
+			f.address)
 	}
 	if host != "" && !ip.IsUnspecified() {
 		f.hosts = append(f.hosts, host)
 	}
-	if f.publicURL != "" {
-		public, err := url.Parse(f.publicURL)
-		if err != nil || public.Scheme != "https" || public.Hostname() == "" || strings.ContainsAny(f.publicURL, "?#@") {
-			return usageError{fmt.Errorf("--public-url takes a URL such as https://mail-agent.example.com, not %q", f.publicURL)}
-		}
-		f.hosts = append(f.hosts, public.Hostname())
+	return nil
+}
+
+func (f *httpFlags) checkPublicURL() error {
+	if f.publicURL == "" {
+		return nil
 	}
+	public, err := url.Parse(f.publicURL)
+	if err != nil || public.Scheme != "https" || public.Hostname() == "" || strings.ContainsAny(f.publicURL, "?#@") {
+		return fmt.Errorf("--public-url takes a URL such as https://mail-agent.example.com, not %q", f.publicURL)
+	}
+	f.hosts = append(f.hosts, public.Hostname())
 	return nil
 }
 
@@ -115,29 +139,45 @@ func (f *httpFlags) tlsConfig() (*tls.Config, error) {
 	return &tls.Config{Certificates: []tls.Certificate{pair}, MinVersion: tls.VersionTLS12}, nil
 }
 
-// bearerToken gives the token and says where it is kept. Without the variable, it makes one on first use.
-func bearerToken(cmd *cobra.Command, cfg *config.Config) (token, source string, _ error) {
-	const variable = "M365MAIL_HTTP_TOKEN"
-	if token := strings.TrimSpace(os.Getenv(variable)); token != "" {
-		return token, variable, nil
+// bearerToken gives the token and says where it is kept.
+func bearerToken(cmd *cobra.Command, cfg *config.Config) (token, source string, err error) {
+	source = "M365MAIL_HTTP_TOKEN"
+	token = strings.TrimSpace(os.Getenv(source))
+	if token == "" {
+		source = filepath.Join(cfg.StateDir, "http-token")
+		if token, err = storedToken(cmd.Context(), source); err != nil {
+			return "", "", err
+		}
 	}
-	path := filepath.Join(cfg.StateDir, "http-token")
-	unlock, err := statefile.Lock(cmd.Context(), path+".lock")
+	if len(token) < safeTokenLength {
+		cmd.PrintErrf("Warning: the token in %s is short enough to guess. Use at least %d random characters.\n", source, safeTokenLength)
+	}
+	return token, source, nil
+}
+
+// storedToken makes the token on first use.
+func storedToken(ctx context.Context, path string) (string, error) {
+	unlock, err := statefile.Lock(ctx, path+".lock")
 	if err != nil {
-		return "", "", err
+		return "", err
 	}
 	defer unlock()
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
 		if err := statefile.Replace(path, []byte(rand.Text()+rand.Text()+"\n")); err != nil {
-			return "", "", err
+			return "", err
 		}
 	}
 	content, err := config.ReadSecretFile(path)
 	if err != nil {
-		return "", "", err
+		return "", err
 	}
-	if token, err = config.DecodeText(path, content); err == nil && strings.TrimSpace(token) == "" {
-		err = fmt.Errorf("%s is empty; remove it to get a new token", path)
+	text, err := config.DecodeText(path, content)
+	if err != nil {
+		return "", err
 	}
-	return strings.TrimSpace(token), path, err
+	token := strings.TrimSpace(text)
+	if token == "" {
+		return "", fmt.Errorf("%s is empty; remove it to get a new token", path)
+	}
+	return token, nil
 }

@@ -69,3 +69,26 @@ func TestTheMachinePolicyCanForbidHTTP(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestAShortTokenServesWithAWarning(t *testing.T) {
+	newComputer(t)
+	cfg, err := config.Load(config.System())
+	if err != nil {
+		t.Fatal(err)
+	}
+	// With no variable, a token is generated.
+	for given, wantWarning := range map[string]bool{"hunter2": true, strings.Repeat("5f", 16): false, "": false} {
+		t.Setenv("M365MAIL_HTTP_TOKEN", given)
+		var stderr strings.Builder
+		cmd := &cobra.Command{}
+		cmd.SetContext(t.Context())
+		cmd.SetErr(&stderr)
+		token, _, err := bearerToken(cmd, cfg)
+		if err != nil || given != "" && token != given {
+			t.Errorf("%q gave the token %q, %v", given, token, err)
+		}
+		if said := stderr.String(); strings.Contains(said, "M365MAIL_HTTP_TOKEN is short") != wantWarning || strings.Contains(said, token) {
+			t.Errorf("%q: printed %q", given, said)
+		}
+	}
+}

@@ -2,14 +2,10 @@ package main
 
 import (
 	"errors"
-	"fmt"
-	"os"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"github.com/m365mail/m365mail/internal/config"
-	"github.com/m365mail/m365mail/internal/policy"
 	"github.com/m365mail/m365mail/internal/setup"
 )
 
@@ -23,20 +19,16 @@ func setupCommand() *cobra.Command {
 		Long: "Find where an address's mailbox is, add it to the config, and sign in. At a terminal it asks for what\n" +
 			"the flags leave out. For an address that is set up already, it changes only what the flags give.",
 		Args: cobra.MaximumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) (err error) {
+		RunE: func(cmd *cobra.Command, args []string) error {
 			a.Address = optionalArgument(args)
 			if browser {
 				a.SignIn = "browser"
 			}
-			if err := errors.Join(
-				checkChoice("backend", &a.Backend, config.Backends), checkChoice("cloud", &a.Cloud, config.Clouds),
-				checkChoice("ews-auth", &a.EWSAuth, config.EWSAuths), checkChoice("imap-auth", &a.IMAPAuth, config.IMAPAuths),
-				checkFile("certificate-file", &a.CertificateFile), checkFile("client-secret-file", &a.ClientSecretFile),
-				checkFile("password-file", &a.PasswordFile), checkFile("ca-file", &o.CAFile),
-			); err != nil {
+			if err := o.CheckFlags(); err != nil {
 				return usageError{err}
 			}
-			if err = setup.Run(cmd.Context(), terminalOf(cmd), o); errors.Is(err, setup.ErrUnanswered) {
+			err := setup.Run(cmd.Context(), terminalOf(cmd), o)
+			if errors.Is(err, setup.ErrUnanswered) {
 				return usageError{err}
 			}
 			return err
@@ -70,28 +62,4 @@ func setupCommand() *cobra.Command {
 	flags.StringVar(&o.CAFile, "ca-file", "", "root certificates to trust beside the system's")
 	cmd.MarkFlagsMutuallyExclusive("browser", "certificate-file")
 	return cmd
-}
-
-// checkChoice gives a flag's value its proper spelling, since setup's questions depend on it.
-func checkChoice(flag string, value *string, choices []string) (err error) {
-	if *value == "" {
-		return nil
-	}
-	if *value, err = policy.Choose(*value, choices); err != nil {
-		return fmt.Errorf("--%s: %w", flag, err)
-	}
-	return nil
-}
-
-// checkFile keeps a mistyped path out of the config, where a missing ca_file would stop every account.
-// It makes the path absolute, because the config would take it from its own folder.
-func checkFile(flag string, path *string) (err error) {
-	if *path == "" || (*path)[0] == '~' {
-		return nil
-	}
-	if _, err := os.Stat(*path); err != nil {
-		return fmt.Errorf("--%s: %w", flag, err)
-	}
-	*path, err = filepath.Abs(*path)
-	return err
 }

@@ -190,12 +190,13 @@ func (s Sources) variableAccount() (a Account, err error) {
 }
 
 func (c *Config) add(a Account) error {
-	switch {
-	case a.Address == "":
+	if a.Address == "" {
 		return errors.New("the account has no address")
-	case strings.TrimSpace(a.Name) == "" || strings.EqualFold(a.Name, "all"):
-		return fmt.Errorf("an account cannot be called %q", a.Name)
-	case c.index(a.Name) >= 0:
+	}
+	if err := checkAccountName(a.Name); err != nil {
+		return err
+	}
+	if c.index(a.Name) >= 0 {
 		return errors.New("another account has this name, in other letter case")
 	}
 	a, err := c.Complete(a)
@@ -203,6 +204,14 @@ func (c *Config) add(a Account) error {
 		return err
 	}
 	c.Accounts = append(c.Accounts, a)
+	return nil
+}
+
+// checkAccountName keeps "all" free, which stands for every account in a search.
+func checkAccountName(name string) error {
+	if strings.TrimSpace(name) == "" || strings.EqualFold(name, "all") {
+		return fmt.Errorf("an account cannot be called %q", name)
+	}
 	return nil
 }
 

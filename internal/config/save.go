@@ -1,6 +1,10 @@
 package config
 
 import (
+	"slices"
+	"strings"
+
+	"github.com/m365mail/m365mail/internal/policy"
 	"github.com/m365mail/m365mail/internal/statefile"
 	"github.com/m365mail/m365mail/internal/tomledit"
 )
@@ -34,7 +38,7 @@ func SaveAccount(s Sources, change Change) (*Config, error) {
 		text = docs.user.doc.text
 	}
 	for _, setting := range change.settings() {
-		if text, err = tomledit.Set(text, setting.path, setting.value); err != nil {
+		if text, err = tomledit.Set(text, setting.path, setting.tomlValue()); err != nil {
 			return nil, invalid("%s cannot be updated, and is unchanged: %w", path, err)
 		}
 	}
@@ -51,41 +55,64 @@ func SaveAccount(s Sources, change Change) (*Config, error) {
 	return c, statefile.Replace(realPath(path), []byte(text))
 }
 
+// WrongKey finds the first value that the config would refuse, and says why. The account's own name counts as
+// the key "name". Paths must be absolute.
+func (c Change) WrongKey() (key string, _ error) {
+	if c.Account.Name != "" {
+		if err := checkAccountName(c.Account.Name); err != nil {
+			return "name", err
+		}
+	}
+	t := Isolated(nil).root(&Document{})
+	fields := slices.Concat(t.configFields(new(Config)), t.accountFields(new(Account)))
+	for _, s := range c.settings() {
+		key := s.path[len(s.path)-1]
+		i := slices.IndexFunc(fields, func(f field) bool { return f.name == key })
+		if err := fields[i].set(s.value); err != nil {
+			return key, err
+		}
+	}
+	return "", nil
+}
+
+// setting is one key to write, with a text or a list.
 type setting struct {
 	path  []string
-	value any
+	value policy.Value
+}
+
+func (s setting) tomlValue() any {
+	if len(s.value.List) > 0 {
+		return s.value.List
+	}
+	return s.value.Text
 }
 
 func (c Change) settings() []setting {
-	var settings []setting
-	text := func(value string, path ...string) {
-		if value != "" {
-			settings = append(settings, setting{path, value})
-		}
-	}
 	a := c.Account
+	top := func(key, text string) setting {
+		return setting{[]string{key}, policy.Value{Text: strings.TrimSpace(text)}}
+	}
+	text := func(key, text string) setting {
+		return setting{[]string{"accounts", a.Name, key}, policy.Value{Text: strings.TrimSpace(text)}}
+	}
+	list := func(key string, list []string) setting {
+		return setting{[]string{"accounts", a.Name, key}, policy.Value{List: list}}
+	}
+	defaultAccount := ""
 	if c.Default {
-		text(a.Name, "default_account")
+		defaultAccount = a.Name
 	}
-	text(c.Proxy, "proxy")
-	text(c.CAFile, "ca_file")
-	for _, key := range [][2]string{
-		{"address", a.Address}, {"name", a.DisplayName}, {"from", a.From}, {"backend", a.Backend},
-		{"client_id", a.ClientID}, {"tenant", a.Tenant}, {"sign_in", a.SignIn}, {"cloud", a.Cloud},
-		{"authority_url", a.AuthorityURL}, {"graph_url", a.GraphURL}, {"certificate_file", a.CertificateFile},
-		{"ews_url", a.EWSURL}, {"ews_auth", a.EWSAuth}, {"username", a.Username},
-		{"imap_url", a.IMAPURL}, {"smtp_url", a.SMTPURL}, {"imap_auth", a.IMAPAuth}, {"client_secret_file", a.ClientSecretFile},
-		{"password_env", a.PasswordEnv}, {"password_file", a.PasswordFile}, {"save_sent", a.SaveSent}, {"signature", a.Signature},
-	} {
-		text(key[1], "accounts", a.Name, key[0])
+	settings := []setting{
+		top("default_account", defaultAccount), top("proxy", c.Proxy), top("ca_file", c.CAFile),
+		text("address", a.Address), text("name", a.DisplayName), text("from", a.From), text("backend", a.Backend),
+		text("client_id", a.ClientID), text("tenant", a.Tenant), text("sign_in", a.SignIn), text("cloud", a.Cloud),
+		text("authority_url", a.AuthorityURL), text("graph_url", a.GraphURL), text("certificate_file", a.CertificateFile),
+		text("ews_url", a.EWSURL), text("ews_auth", a.EWSAuth), text("username", a.Username),
+		text("imap_url", a.IMAPURL), text("smtp_url", a.SMTPURL), text("imap_auth", a.IMAPAuth),
+		text("client_secret_file", a.ClientSecretFile), text("password_env", a.PasswordEnv), text("password_file", a.PasswordFile),
+		text("save_sent", a.SaveSent), text("signature", a.Signature),
+		list("aliases", a.Aliases), list("shared_mailboxes", a.SharedMailboxes), list("password_command", a.PasswordCommand),
 	}
-	list := func(key string, values []string) {
-		if len(values) > 0 {
-			settings = append(settings, setting{[]string{"accounts", a.Name, key}, values})
-		}
-	}
-	list("aliases", a.Aliases)
-	list("shared_mailboxes", a.SharedMailboxes)
-	list("password_command", a.PasswordCommand)
-	return settings
+	return slices.DeleteFunc(settings, func(s setting) bool { return s.value.Text == "" && len(s.value.List) == 0 })
 }

@@ -92,8 +92,8 @@ func (s Sources) personalDirs() []string {
 	return []string{s.underHome("Desktop"), s.underHome("Documents"), s.underHome("Downloads")}
 }
 
-// absolute expands a leading ~, and takes a relative path from base.
-func (s Sources) absolute(path, base string) (string, error) {
+// absoluteFrom expands a leading ~, and takes a relative path from base.
+func (s Sources) absoluteFrom(base, path string) (string, error) {
 	if path == "" {
 		return "", nil
 	}
@@ -115,14 +115,15 @@ func (s Sources) absolute(path, base string) (string, error) {
 	return filepath.Join(base, path), nil
 }
 
-// pathVariable reads a variable that holds a path, which may be relative to the working folder.
-func (s Sources) pathVariable(name string) (string, error) {
-	value := s.Getenv(name)
-	if value == "" {
-		return "", nil
-	}
+// Absolute expands a leading ~, and takes a relative path from the working folder.
+func (s Sources) Absolute(path string) (string, error) {
 	dir, _ := os.Getwd() // Without it, a relative path is refused.
-	path, err := s.absolute(value, dir)
+	return s.absoluteFrom(dir, path)
+}
+
+// pathVariable reads a variable that holds a path.
+func (s Sources) pathVariable(name string) (string, error) {
+	path, err := s.Absolute(s.Getenv(name))
 	if err != nil {
 		return "", invalid("%s: %w", name, err)
 	}

@@ -145,7 +145,7 @@ func (t table) absolute(path string) (string, error) {
 	if _, err := oneLine(path); err != nil {
 		return "", err
 	}
-	return t.sources.absolute(path, t.doc.dir)
+	return t.sources.absoluteFrom(t.doc.dir, path)
 }
 
 func parsedField[T any](name string, target *T, parse func(string) (T, error)) field {

@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"cmp"
 	"context"
 	"net"
 	"net/http"
@@ -70,10 +71,19 @@ func (v *interview) byExchanger(ctx context.Context) service {
 	return service{}
 }
 
+// probeApp reaches the network with the proxy and ca_file that are about to be saved.
+func (v *interview) probeApp() (*app.App, error) {
+	cfg := *v.cfg
+	cfg.Proxy = cmp.Or(cfg.Required.Proxy, v.Proxy, cfg.Proxy)
+	cfg.CAFile = cmp.Or(cfg.Required.CAFile, v.CAFile, cfg.CAFile)
+	return app.New(&cfg, v.App)
+}
+
 func hasTenant(ctx context.Context, accounts *app.App, account config.Account) bool {
 	ctx, cancel := context.WithTimeout(ctx, lookUpTimeout)
 	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, account.AuthorityURL+"/"+account.Tenant+"/v2.0/.well-known/openid-configuration", nil)
+	discovery := account.AuthorityURL + "/" + account.Tenant + "/v2.0/.well-known/openid-configuration"
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, discovery, nil)
 	if err != nil {
 		return false
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"net"
+	"slices"
 	"strings"
 
 	"github.com/m365mail/m365mail/internal/config"
@@ -86,23 +87,9 @@ func (v *interview) findBackend(ctx context.Context) (string, error) {
 	} else {
 		v.t.Say("None was recognised.")
 	}
-	backends := map[string]string{"1": "auto", "2": "ews", "3": "imap"}
-	suggestion := ""
-	for number, backend := range backends {
-		if backend == found.backend {
-			suggestion = number
-		}
-	}
-	if v.t.Interactive {
-		v.t.Say("\n  1  Microsoft 365, also with Exchange on premises beside it\n  2  Exchange on premises only\n  3  Another provider, through IMAP and SMTP\n")
-	}
-	backend := ""
-	for backend == "" {
-		answer, err := v.need(ctx, "Where is the mailbox? Enter 1, 2 or 3", suggestion, "--client-id for Microsoft 365, --ews-url for Exchange, or --imap-url and --smtp-url")
-		if err != nil {
-			return "", err
-		}
-		backend = backends[answer]
+	backend, err := v.askBackend(ctx, found.backend)
+	if err != nil {
+		return "", err
 	}
 	if backend == found.backend {
 		v.Account.IMAPURL = found.imapURL
@@ -110,8 +97,35 @@ func (v *interview) findBackend(ctx context.Context) (string, error) {
 	return backend, nil
 }
 
+// askBackend suggests the likely one, if any.
+func (v *interview) askBackend(ctx context.Context, likely string) (string, error) {
+	numbers, backends := []string{"1", "2", "3"}, []string{"auto", "ews", "imap"}
+	if v.t.Interactive {
+		v.t.Say(`
+  1  Microsoft 365, also with Exchange on premises beside it
+  2  Exchange on premises only
+  3  Another provider, through IMAP and SMTP
+`)
+	}
+	suggestion := ""
+	if i := slices.Index(backends, likely); i >= 0 {
+		suggestion = numbers[i]
+	}
+	for {
+		answer, err := v.need(ctx, "Where is the mailbox? Enter 1, 2 or 3", suggestion,
+			"--client-id for Microsoft 365, --ews-url for Exchange, or --imap-url and --smtp-url")
+		if err != nil {
+			return "", err
+		}
+		if i := slices.Index(numbers, answer); i >= 0 {
+			return backends[i], nil
+		}
+	}
+}
+
 func (v *interview) chooseApp(ctx context.Context) error {
-	if v.clientID() != "" || v.Account.Backend == "" && cmp.Or(v.Account.EWSURL, v.presetEWSURL()) != "" {
+	canUseEWS := v.Account.Backend == "" && cmp.Or(v.Account.EWSURL, v.presetEWSURL()) != ""
+	if v.clientID() != "" || canUseEWS {
 		return nil
 	}
 	return v.askClientID(ctx)
@@ -123,7 +137,8 @@ func (v *interview) askClientID(ctx context.Context) (err error) {
 		command += " --personal"
 	}
 	if v.t.Interactive {
-		v.t.Say("\nSigning in needs an app registration in Microsoft Entra. Ask IT for its id.\nIf there is none yet, `%s` prints how to make one.", command)
+		v.t.Say("\nSigning in needs an app registration in Microsoft Entra. Ask IT for its id.")
+		v.t.Say("If there is none yet, `%s` prints how to make one.", command)
 	}
 	v.Account.ClientID, err = v.need(ctx, "Application (client) ID", "", "--client-id (`"+command+"` shows how to get one)")
 	return err

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net"
 	netmail "net/mail"
+	"strconv"
 	"strings"
 
 	"github.com/m365mail/m365mail/internal/app"
@@ -36,6 +37,7 @@ type Options struct {
 	SignInName func() (string, error)
 }
 
+// interview is one run of set-up. Its Options gain the answers as they are given.
 type interview struct {
 	Options
 	t   *terminal.Terminal
@@ -59,41 +61,54 @@ func Run(ctx context.Context, t *terminal.Terminal, o Options) error {
 	if err := v.chooseName(); err != nil {
 		return err
 	}
-	if cfg, err = config.SaveAccount(o.Sources, v.change()); err != nil || o.Auto {
+	updated, err := config.SaveAccount(o.Sources, v.change())
+	if err != nil || o.Auto {
 		return err
 	}
-	t.Say("Saved the account %q in %s.", v.Account.Name, cfg.Path)
-	if err := v.signIn(ctx, cfg); err != nil {
+	t.Say("Saved the account %q in %s.", v.Account.Name, updated.Path)
+	if err := v.signIn(ctx, updated); err != nil {
 		failure := mail.AsError(err)
-		return failure.WithHint("%s", strings.TrimSpace(failure.Hint+"\nThe account is saved. To change a setting, run `m365mail setup "+v.Account.Address+"` with its flag."))
+		saved := "The account is saved. To change a setting, run `m365mail setup " + v.Account.Address + "` with its flag."
+		return failure.WithHint("%s", strings.TrimSpace(failure.Hint+"\n"+saved))
 	}
 	t.Say("\nNext, run `m365mail connect --all` to add it to your agent, and restart the agent.")
 	return nil
 }
 
-func (v *interview) chooseAddress(ctx context.Context) error {
+func (v *interview) chooseAddress(ctx context.Context) (err error) {
 	text := v.Account.Address
 	if text == "" {
-		if v.SignInName == nil {
-			v.SignInName = signInName
-		}
-		suggestion, err := v.SignInName()
-		switch {
-		case v.Auto && err != nil:
-			return fmt.Errorf("%w: give the ADDRESS, because %w", ErrUnanswered, err)
-		case !v.Auto && !v.t.Interactive:
-			suggestion = ""
-		}
-		if text, err = v.need(ctx, "Your mail address", suggestion, "ADDRESS"); err != nil {
+		if text, err = v.askAddress(ctx); err != nil {
 			return err
 		}
 	}
+	if v.Account.Address, err = parseAddress(text); err != nil {
+		return err
+	}
+	return v.cfg.Policy.CheckAccount(v.Account.Address)
+}
+
+// askAddress takes the sign-in name only where a person can see that, or --auto has asked for it.
+func (v *interview) askAddress(ctx context.Context) (string, error) {
+	if v.SignInName == nil {
+		v.SignInName = signInName
+	}
+	suggestion, err := v.SignInName()
+	switch {
+	case v.Auto && err != nil:
+		return "", fmt.Errorf("%w: give the ADDRESS, because %w", ErrUnanswered, err)
+	case !v.Auto && !v.t.Interactive:
+		suggestion = ""
+	}
+	return v.need(ctx, "Your mail address", suggestion, "ADDRESS")
+}
+
+func parseAddress(text string) (string, error) {
 	address, err := netmail.ParseAddress(text)
 	if err != nil || !mail.IsAddress(address.Address) {
-		return mail.Errorf(mail.InvalidArgument, "%q is not a mail address such as sam@example.com", text)
+		return "", mail.Errorf(mail.InvalidArgument, "%q is not a mail address such as sam@example.com", text)
 	}
-	v.Account.Address = address.Address
-	return v.cfg.Policy.CheckAccount(address.Address)
+	return address.Address, nil
 }
 
 // need asks a question that must have an answer. flag is the other way to give it.
@@ -114,27 +129,31 @@ func (v *interview) domain() string { return mail.Address{Email: v.Account.Addre
 // chooseName never lets a new address take over another's account.
 func (v *interview) chooseName() error {
 	a := &v.Account
-	if a.Name != "" {
-		if existing, err := v.cfg.Account(a.Name); err == nil && !strings.EqualFold(existing.Address, a.Address) {
-			return mail.Errorf(mail.Conflict, "the account %q exists already, for %s", a.Name, existing.Address).WithHint("Choose another with --name.")
-		} else if err == nil {
-			a.Name = existing.Name
-		}
-		return nil
-	}
-	if existing, err := v.cfg.Account(a.Address); err == nil {
+	existing, err := v.cfg.Account(cmp.Or(a.Name, a.Address))
+	switch {
+	case err != nil:
+		a.Name = cmp.Or(a.Name, v.freeName())
+	case strings.EqualFold(existing.Address, a.Address):
 		a.Name = existing.Name
-		return nil
-	}
-	base, _, _ := strings.Cut(v.domain(), ".")
-	if len(v.cfg.Accounts) == 0 && !provider.IsPublic(v.domain()) || base == "all" {
-		base = "work"
-	}
-	a.Name = base
-	for n := 2; v.exists(a.Name); n++ {
-		a.Name = fmt.Sprint(base, n)
+	default:
+		return mail.Errorf(mail.Conflict, "the account %q exists already, for %s", existing.Name, existing.Address).
+			WithHint("Choose another with --name.")
 	}
 	return nil
+}
+
+// freeName is "work" for a first account at an organisation, and otherwise comes from the domain.
+func (v *interview) freeName() string {
+	base, _, _ := strings.Cut(v.domain(), ".")
+	firstAtWork := len(v.cfg.Accounts) == 0 && !provider.IsPublic(v.domain())
+	if firstAtWork || base == "all" {
+		base = "work"
+	}
+	name := base
+	for n := 2; v.exists(name); n++ {
+		name = base + strconv.Itoa(n)
+	}
+	return name
 }
 
 func (v *interview) exists(name string) bool {
@@ -160,12 +179,4 @@ func (v *interview) signIn(ctx context.Context, cfg *config.Config) error {
 		return err
 	}
 	return accounts.LoginAt(ctx, v.t, v.Account.Name, "")
-}
-
-// probeApp reaches the network with the proxy and authority that are about to be saved.
-func (v *interview) probeApp() (*app.App, error) {
-	cfg := *v.cfg
-	cfg.Proxy = cmp.Or(cfg.Required.Proxy, v.Proxy, cfg.Proxy)
-	cfg.CAFile = cmp.Or(cfg.Required.CAFile, v.CAFile, cfg.CAFile)
-	return app.New(&cfg, v.App)
 }

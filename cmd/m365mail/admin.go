@@ -2,9 +2,7 @@ package main
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
-	"io"
 
 	"github.com/spf13/cobra"
 
@@ -24,8 +22,9 @@ func adminCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "admin",
 		Short: "Print what IT needs: the app registration, scopes, consent link and hosts",
-		Long:  "Print what IT needs: the app registration, scopes, consent link and hosts. It needs no config; where there is one, it supplies what the flags leave out.",
-		Args:  cobra.NoArgs,
+		Long: "Print what IT needs: the app registration, scopes, consent link and hosts.\n" +
+			"It needs no config; where there is one, it supplies what the flags leave out.",
+		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			cfg, err := config.Load(config.System())
 			if err != nil {
@@ -81,15 +80,4 @@ func (f adminFlags) apply(r *admin.Request, given func(flag string) bool) (err e
 		}
 	}
 	return nil
-}
-
-func printReport(w io.Writer, report fmt.Stringer, asJSON bool) error {
-	if !asJSON {
-		_, err := fmt.Fprint(w, report)
-		return err
-	}
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(report)
 }

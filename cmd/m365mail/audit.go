@@ -49,36 +49,6 @@ func auditCommand() *cobra.Command {
 	return cmd
 }
 
-func (f auditFlags) filter(cfg *config.Config) (filter audit.Filter, err error) {
-	filter, now := f.Filter, time.Now().In(cfg.Zone)
-	if f.Last < 0 {
-		return filter, errors.New("--limit cannot be negative")
-	}
-	if f.since != "" {
-		if filter.Since, err = when.Parse(f.since, now); err != nil {
-			return filter, fmt.Errorf("--since: %w", err)
-		}
-	}
-	if f.before != "" {
-		if filter.Before, err = when.Parse(f.before, now); err != nil {
-			return filter, fmt.Errorf("--before: %w", err)
-		}
-	}
-	if f.Decision != "" {
-		if _, err := policy.Choose(f.Decision, []string{audit.Allow, audit.Deny, audit.Confirm}); err != nil {
-			return filter, fmt.Errorf("--decision: %w", err)
-		}
-	}
-	if f.Mailbox != "" && !strings.Contains(f.Mailbox, "@") {
-		account, err := cfg.Account(f.Mailbox)
-		if err != nil {
-			return filter, fmt.Errorf("--account: %w", err)
-		}
-		filter.Mailbox = account.Address
-	}
-	return filter, nil
-}
-
 func (f auditFlags) run(cmd *cobra.Command) error {
 	cfg, err := config.Load(config.System())
 	if err != nil {
@@ -103,12 +73,46 @@ func (f auditFlags) run(cmd *cobra.Command) error {
 	if len(found.Records) < found.Total {
 		cmd.PrintErrf("The newest %d of %d records:\n", len(found.Records), found.Total)
 	}
-	if !f.json {
-		return printAudit(cmd.OutOrStdout(), found.Records, cfg.Zone)
+	if f.json {
+		return printAuditLines(cmd.OutOrStdout(), found.Records)
 	}
-	encoder := json.NewEncoder(cmd.OutOrStdout())
+	return printAuditTable(cmd.OutOrStdout(), found.Records, cfg.Zone)
+}
+
+func (f auditFlags) filter(cfg *config.Config) (filter audit.Filter, err error) {
+	filter, now := f.Filter, time.Now().In(cfg.Zone)
+	if f.Last < 0 {
+		return filter, errors.New("--limit cannot be negative")
+	}
+	if f.since != "" {
+		if filter.Since, err = when.Parse(f.since, now); err != nil {
+			return filter, fmt.Errorf("--since: %w", err)
+		}
+	}
+	if f.before != "" {
+		if filter.Before, err = when.Parse(f.before, now); err != nil {
+			return filter, fmt.Errorf("--before: %w", err)
+		}
+	}
+	if f.Decision != "" {
+		if filter.Decision, err = policy.Choose(f.Decision, []string{audit.Allow, audit.Deny, audit.Confirm}); err != nil {
+			return filter, fmt.Errorf("--decision: %w", err)
+		}
+	}
+	if f.Mailbox != "" && !strings.Contains(f.Mailbox, "@") {
+		account, err := cfg.Account(f.Mailbox)
+		if err != nil {
+			return filter, fmt.Errorf("--account: %w", err)
+		}
+		filter.Mailbox = account.Address
+	}
+	return filter, nil
+}
+
+func printAuditLines(w io.Writer, records []audit.Record) error {
+	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)
-	for _, r := range found.Records {
+	for _, r := range records {
 		if err := encoder.Encode(r); err != nil {
 			return err
 		}
@@ -116,31 +120,39 @@ func (f auditFlags) run(cmd *cobra.Command) error {
 	return nil
 }
 
-func printAudit(w io.Writer, records []audit.Record, zone *time.Location) error {
+func printAuditTable(w io.Writer, records []audit.Record, zone *time.Location) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "TIME\tMAILBOX\tTOOL\tACTION\tDECISION\tOUTCOME\tDETAILS")
 	for _, r := range records {
-		var details []string
-		if len(r.Recipients) > 0 {
-			details = append(details, "to "+strings.Join(r.Recipients, ", "))
-		}
-		if r.Count > 0 {
-			details = append(details, fmt.Sprintf("count %d", r.Count))
-		}
-		if r.Reason != "" {
-			details = append(details, r.Reason)
-		}
-		cells := []string{r.Time.In(zone).Format(time.DateTime), r.Mailbox, r.Tool, r.Action, r.Decision, r.Outcome, strings.Join(details, "; ")}
+		cells := []string{r.Time.In(zone).Format(time.DateTime), r.Mailbox, r.Tool, r.Action, r.Decision, r.Outcome, auditDetails(r)}
 		for i, cell := range cells {
-			// An agent chose some of this text, and it must not forge a row or steer the terminal.
-			cells[i] = strings.Map(func(r rune) rune {
-				if !unicode.IsPrint(r) {
-					return ' '
-				}
-				return r
-			}, cmp.Or(cell, "-"))
+			cells[i] = printable(cmp.Or(cell, "-"))
 		}
 		fmt.Fprintln(table, strings.Join(cells, "\t"))
 	}
 	return table.Flush()
+}
+
+func auditDetails(r audit.Record) string {
+	var details []string
+	if len(r.Recipients) > 0 {
+		details = append(details, "to "+strings.Join(r.Recipients, ", "))
+	}
+	if r.Count > 0 {
+		details = append(details, fmt.Sprintf("count %d", r.Count))
+	}
+	if r.Reason != "" {
+		details = append(details, r.Reason)
+	}
+	return strings.Join(details, "; ")
+}
+
+// printable keeps text that an agent chose from forging a row or steering the terminal.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if !unicode.IsPrint(r) {
+			return ' '
+		}
+		return r
+	}, text)
 }

@@ -16,8 +16,8 @@ func callCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "call [TOOL [JSON]]",
 		Short: "Call one tool, or list the tools",
-		Long: "Call one tool through the same code as MCP, and print its result. JSON is the arguments, or - to read them from standard input. " +
-			"With no TOOL, list the tools.",
+		Long: "Call one tool through the same code as MCP, and print its result.\n" +
+			"JSON is the arguments, or - to read them from standard input. With no TOOL, list the tools.",
 		Example: `  m365mail call search_messages '{"from": "pat@example.com", "since": "3d"}'`,
 		Args:    cobra.MaximumNArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error {

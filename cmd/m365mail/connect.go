@@ -91,8 +91,11 @@ func (f *connectFlags) choose(names []string) ([]hosts.Host, error) {
 
 func (f *connectFlags) server(cmd *cobra.Command) (hosts.Server, error) {
 	program, err := f.program()
-	if err != nil || f.demo {
-		return hosts.DemoServer(program), err
+	if err != nil {
+		return hosts.Server{}, err
+	}
+	if f.demo {
+		return hosts.DemoServer(program), nil
 	}
 	cfg, err := config.Load(config.System())
 	if err != nil {
@@ -114,6 +117,37 @@ func (f *connectFlags) server(cmd *cobra.Command) (hosts.Server, error) {
 	return server, nil
 }
 
+func (f *connectFlags) apply(cmd *cobra.Command, host hosts.Host, server hosts.Server) error {
+	if f.print {
+		snippet, err := host.Snippet(server)
+		cmd.PrintErrf("%s: merge this into %s\n", host.Title, host.Path)
+		fmt.Fprint(cmd.OutOrStdout(), snippet)
+		return err
+	}
+	outcome, changed, err := f.edit(host, server)
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(cmd.OutOrStdout(), "%s: %s %s\n", host.Title, outcome, host.Path)
+	if changed {
+		cmd.PrintErrf("Quit %s and start it again.\n", host.Title)
+	}
+	return nil
+}
+
+func (f *connectFlags) edit(host hosts.Host, server hosts.Server) (outcome string, changed bool, err error) {
+	if f.remove {
+		if changed, err = host.Remove(); changed {
+			return "removed from", true, err
+		}
+		return "not connected in", false, err
+	}
+	if changed, err = host.Connect(server); changed {
+		return "connected in", true, err
+	}
+	return "already connected in", false, err
+}
+
 // installedProgram prefers this program's name on PATH, which may be a link that outlives an upgrade.
 func installedProgram() (string, error) {
 	program, err := os.Executable()
@@ -132,28 +166,4 @@ func installedProgram() (string, error) {
 		}
 	}
 	return program, nil
-}
-
-func (f *connectFlags) apply(cmd *cobra.Command, host hosts.Host, server hosts.Server) error {
-	if f.print {
-		snippet, err := host.Snippet(server)
-		cmd.PrintErrf("%s: merge this into %s\n", host.Title, host.Path)
-		fmt.Fprint(cmd.OutOrStdout(), snippet)
-		return err
-	}
-	change, done, unchanged := host.Remove, "removed from", "not connected in"
-	if !f.remove {
-		change, done, unchanged = func() (bool, error) { return host.Connect(server) }, "connected in", "already connected in"
-	}
-	changed, err := change()
-	switch {
-	case err != nil:
-		return err
-	case changed:
-		fmt.Fprintf(cmd.OutOrStdout(), "%s: %s %s\n", host.Title, done, host.Path)
-		cmd.PrintErrf("Quit %s and start it again.\n", host.Title)
-	default:
-		fmt.Fprintf(cmd.OutOrStdout(), "%s: %s %s\n", host.Title, unchanged, host.Path)
-	}
-	return nil
 }

@@ -10,39 +10,47 @@ import (
 	"github.com/m365mail/m365mail/internal/doctor"
 )
 
+type doctorFlags struct{ asJSON, live, yes bool }
+
 func doctorCommand() *cobra.Command {
-	var asJSON, live, yes bool
+	var f doctorFlags
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Check each step from the config to the mailbox",
 		Args:  cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			if yes && !live {
-				return usageError{errors.New("--yes goes with --live")}
-			}
-			conclude := func(report fmt.Stringer, ok bool) error {
-				if err := printReport(cmd.OutOrStdout(), report, asJSON); err != nil || ok {
-					return err
-				}
-				return errReported
-			}
-			options := doctor.Options{Sources: config.System()}
-			if !live {
-				report := doctor.Run(cmd.Context(), options)
-				return conclude(report, report.OK)
-			}
-			person := terminalOf(cmd)
-			// No password is read here, so a piped line can only be the answer.
-			person.Interactive = true
-			report, err := doctor.Live(cmd.Context(), person, doctor.LiveOptions{Options: options, Yes: yes})
-			if err != nil {
-				return err
-			}
-			return conclude(report, report.OK)
-		},
+		RunE:  func(cmd *cobra.Command, _ []string) error { return f.run(cmd) },
 	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
-	cmd.Flags().BoolVar(&live, "live", false, "also send test mail to each account itself, and report how its server behaves")
-	cmd.Flags().BoolVar(&yes, "yes", false, "do not ask before the live test")
+	cmd.Flags().BoolVar(&f.asJSON, "json", false, "print JSON")
+	cmd.Flags().BoolVar(&f.live, "live", false, "also send test mail to each account itself, and report how its server behaves")
+	cmd.Flags().BoolVar(&f.yes, "yes", false, "do not ask before the live test")
 	return cmd
+}
+
+func (f doctorFlags) run(cmd *cobra.Command) error {
+	if f.yes && !f.live {
+		return usageError{errors.New("--yes goes with --live")}
+	}
+	options := doctor.Options{Sources: config.System()}
+	if !f.live {
+		report := doctor.Run(cmd.Context(), options)
+		return f.conclude(cmd, report, report.OK)
+	}
+	person := terminalOf(cmd)
+	// No password is read here, so a piped line can only be the answer.
+	person.Interactive = true
+	report, err := doctor.Live(cmd.Context(), person, doctor.LiveOptions{Options: options, Yes: f.yes})
+	if err != nil {
+		return err
+	}
+	return f.conclude(cmd, report, report.OK)
+}
+
+func (f doctorFlags) conclude(cmd *cobra.Command, report fmt.Stringer, ok bool) error {
+	if err := printReport(cmd.OutOrStdout(), report, f.asJSON); err != nil {
+		return err
+	}
+	if !ok {
+		return errReported
+	}
+	return nil
 }

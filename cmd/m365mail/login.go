@@ -1,12 +1,6 @@
 package main
 
-import (
-	"github.com/spf13/cobra"
-
-	"github.com/m365mail/m365mail/internal/app"
-	"github.com/m365mail/m365mail/internal/config"
-	"github.com/m365mail/m365mail/internal/terminal"
-)
+import "github.com/spf13/cobra"
 
 func loginCommand() *cobra.Command {
 	var browser bool
@@ -29,23 +23,4 @@ func loginCommand() *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&browser, "browser", false, "sign in through this computer's browser, where device codes are blocked")
 	return cmd
-}
-
-func loadAccounts() (*app.App, error) {
-	cfg, err := config.Load(config.System())
-	if err != nil {
-		return nil, err
-	}
-	return app.New(cfg, app.Options{})
-}
-
-func terminalOf(cmd *cobra.Command) *terminal.Terminal {
-	return terminal.New(cmd.InOrStdin(), cmd.ErrOrStderr())
-}
-
-func optionalArgument(args []string) string {
-	if len(args) == 0 {
-		return ""
-	}
-	return args[0]
 }

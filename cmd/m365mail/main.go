@@ -9,35 +9,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/signal"
 	"syscall"
 
 	"github.com/spf13/cobra"
-
-	"github.com/m365mail/m365mail/internal/mail"
 )
-
-func commands() []*cobra.Command {
-	return []*cobra.Command{
-		demoCommand(),
-		serveCommand(),
-		callCommand(),
-		setupCommand(),
-		loginCommand(),
-		logoutCommand(),
-		connectCommand(installedProgram),
-		auditCommand(),
-		undoCommand(),
-		pauseCommand(),
-		resumeCommand(),
-		doctorCommand(),
-		adminCommand(),
-		sandboxCommand(),
-		versionCommand(),
-	}
-}
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -86,6 +63,26 @@ func run(ctx context.Context, args []string) int {
 	return 1
 }
 
+func commands() []*cobra.Command {
+	return []*cobra.Command{
+		demoCommand(),
+		serveCommand(),
+		callCommand(),
+		setupCommand(),
+		loginCommand(),
+		logoutCommand(),
+		connectCommand(installedProgram),
+		auditCommand(),
+		undoCommand(),
+		pauseCommand(),
+		resumeCommand(),
+		doctorCommand(),
+		adminCommand(),
+		sandboxCommand(),
+		versionCommand(),
+	}
+}
+
 // checkBuiltIns makes an unknown shell or help topic wrong usage. Cobra would print help and exit 0,
 // and a shell that sources the completion would run that help.
 func checkBuiltIns(root *cobra.Command, args []string) {
@@ -106,9 +103,9 @@ func checkBuiltIns(root *cobra.Command, args []string) {
 	}
 }
 
-func printError(w io.Writer, err error) {
-	fmt.Fprintf(w, "m365mail: %v\n", err)
-	if hint := mail.AsError(err).Hint; hint != "" {
-		fmt.Fprintln(w, hint)
+func optionalArgument(args []string) string {
+	if len(args) == 0 {
+		return ""
 	}
+	return args[0]
 }

@@ -31,31 +31,36 @@ func undoCommand() *cobra.Command {
 	}
 }
 
-// undo carries on for as long as each call gets further.
 func undo(cmd *cobra.Command, server *tools.Server, action string) error {
-	for done := -1; ; {
-		outcome := server.Call(cmd.Context(), "undo", mailbox.Encode(mailbox.UndoArgs{Action: action}))
-		if outcome.Err != nil {
-			return outcome.Err
-		}
-		var result mailbox.FilingResult
-		if err := json.Unmarshal(outcome.JSON, &result); err != nil {
-			return err
-		}
-		for _, failure := range result.Failed {
-			cmd.PrintErrf("%s: %s\n", failure.ID, failure.Message)
-		}
-		if result.Remaining > 0 && result.Done > done {
-			action, done = result.Action, result.Done
-			continue
-		}
-		for _, warning := range result.Warnings {
-			cmd.PrintErrln(warning)
-		}
-		fmt.Fprintf(cmd.OutOrStdout(), "Action %s: %d undone, %d remaining.\n", result.Action, result.Done, result.Remaining)
-		if result.Remaining > 0 {
-			return errReported
-		}
-		return nil
+	result, err := undoOnce(cmd, server, action)
+	// One call may run out of time, so carry on for as long as each gets further.
+	for before := -1; err == nil && result.Remaining > 0 && result.Done > before; {
+		before = result.Done
+		result, err = undoOnce(cmd, server, result.Action)
 	}
+	if err != nil {
+		return err
+	}
+	for _, warning := range result.Warnings {
+		cmd.PrintErrln(warning)
+	}
+	fmt.Fprintf(cmd.OutOrStdout(), "Action %s: %d undone, %d remaining.\n", result.Action, result.Done, result.Remaining)
+	if result.Remaining > 0 {
+		return errReported
+	}
+	return nil
+}
+
+func undoOnce(cmd *cobra.Command, server *tools.Server, action string) (result mailbox.FilingResult, _ error) {
+	outcome := server.Call(cmd.Context(), "undo", mailbox.Encode(mailbox.UndoArgs{Action: action}))
+	if outcome.Err != nil {
+		return result, outcome.Err
+	}
+	if err := json.Unmarshal(outcome.JSON, &result); err != nil {
+		return result, err
+	}
+	for _, failure := range result.Failed {
+		cmd.PrintErrf("%s: %s\n", failure.ID, failure.Message)
+	}
+	return result, nil
 }

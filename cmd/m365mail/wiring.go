@@ -40,3 +40,12 @@ func withTools(ctx context.Context, simulated bool, use func(*config.Config, *to
 	defer service.Close()
 	return use(cfg, tools.New(service, tools.Options{Simulated: simulated}))
 }
+
+// loadAccounts is for the commands that sign in and out.
+func loadAccounts() (*app.App, error) {
+	cfg, err := config.Load(config.System())
+	if err != nil {
+		return nil, err
+	}
+	return app.New(cfg, app.Options{})
+}

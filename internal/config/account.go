@@ -2,9 +2,6 @@ package config
 
 import (
 	"errors"
-	"fmt"
-	netmail "net/mail"
-	"net/url"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -60,7 +57,7 @@ func (t table) accountFields(a *Account) []field {
 		addressesField("shared_mailboxes", &a.SharedMailboxes),
 		choiceField("backend", &a.Backend, Backends...),
 		textField("client_id", &a.ClientID),
-		parsedField("tenant", &a.Tenant, tenant),
+		parsedField("tenant", &a.Tenant, parseTenant),
 		choiceField("sign_in", &a.SignIn, SignIns...),
 		choiceField("cloud", &a.Cloud, Clouds...),
 		urlField("authority_url", &a.AuthorityURL, "https"),
@@ -82,39 +79,6 @@ func (t table) accountFields(a *Account) []field {
 	}
 }
 
-func saveSentField(target *string) field {
-	return choiceField("save_sent", target, "auto", "always", "never")
-}
-
-func parseAddress(text string) (*netmail.Address, error) {
-	address, err := netmail.ParseAddress(text)
-	if err != nil {
-		return nil, fmt.Errorf("%q is not a mail address such as sam@example.com", text)
-	}
-	return address, nil
-}
-
-func bareAddress(text string) (string, error) {
-	address, err := parseAddress(text)
-	if err != nil {
-		return "", err
-	}
-	return address.Address, nil
-}
-
-func addressesField(name string, target *[]string) field {
-	return field{name, policy.List, func(v policy.Value) error {
-		for _, text := range v.List {
-			address, err := bareAddress(text)
-			if err != nil {
-				return err
-			}
-			*target = append(*target, address)
-		}
-		return nil
-	}}
-}
-
 // setFrom also takes "Name <address>".
 func (a *Account) setFrom(v policy.Value) error {
 	address, err := parseAddress(v.Text)
@@ -126,35 +90,6 @@ func (a *Account) setFrom(v policy.Value) error {
 		a.DisplayName = address.Name
 	}
 	return nil
-}
-
-// oneLine catches "PLANT\ray" in double quotes, where TOML reads \r as a control character.
-func oneLine(text string) (string, error) {
-	if strings.ContainsFunc(text, func(r rune) bool { return r < ' ' }) {
-		return "", errors.New(`holds a control character; put a value with a backslash in single quotes, as in 'PLANT\sam'`)
-	}
-	return text, nil
-}
-
-func tenant(text string) (string, error) {
-	if strings.ContainsAny(text, `/\?#@: `) {
-		return "", fmt.Errorf("%q is not a tenant's domain or id", text)
-	}
-	return strings.ToLower(text), nil
-}
-
-// urlField never repeats the value in an error, in case it holds a password.
-func urlField(name string, target *string, schemes ...string) field {
-	return parsedField(name, target, func(text string) (string, error) {
-		u, err := url.Parse(text)
-		if err != nil || u.Hostname() == "" || !slices.Contains(schemes, u.Scheme) {
-			return "", fmt.Errorf("must be a URL that starts with %s://", strings.Join(schemes, ":// or "))
-		}
-		if u.User != nil {
-			return "", errors.New("must not hold a user name or password")
-		}
-		return strings.TrimRight(u.String(), "/"), nil
-	})
 }
 
 func (t table) readSignature(a *Account, path string) error {

@@ -1,16 +1,15 @@
 // Package config reads the user's config, the variables and the machine policy into one checked value.
 // docs/configuration.md and docs/policy.md are the reference.
+//
+// Start at [Load]. Each source, a TOML file or the registry, becomes a [Document], whose tables are read
+// field by field (table.go). They are not decoded into structs, because the registry has other types than
+// TOML, and because each error names its key and line.
 package config
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
-	"slices"
-	"strings"
 	"time"
 
-	"github.com/m365mail/m365mail/internal/mail"
 	"github.com/m365mail/m365mail/internal/policy"
 	"github.com/m365mail/m365mail/internal/when"
 )
@@ -87,17 +86,6 @@ func (t table) configFields(c *Config) []field {
 	}
 }
 
-// proxyField also takes "host:port", as Windows shows a proxy.
-func proxyField(target *string) field {
-	f := urlField("proxy", target, "http", "https", "socks5")
-	return field{f.name, f.kind, func(v policy.Value) error {
-		if v.Text != "" && !strings.Contains(v.Text, "://") {
-			v.Text = "http://" + v.Text
-		}
-		return f.set(v)
-	}}
-}
-
 func (c *Config) fillSettings() (err error) {
 	s := c.sources
 	if c.KeyFile, err = s.pathVariable("M365MAIL_KEY_FILE"); err != nil {
@@ -113,133 +101,16 @@ func (c *Config) fillSettings() (err error) {
 	c.CAFile = cmp.Or(c.CAFile, c.Defaults.CAFile)
 	c.HTTPAllowed = !c.Required.NoHTTP
 
-	if c.StateDir = cmp.Or(c.StateDir, ours(s.userStateDir())); c.StateDir == "" {
+	if c.StateDir = cmp.Or(c.StateDir, ourFolder(s.userStateDir())); c.StateDir == "" {
 		return invalid("there is no folder for tokens and the audit, because the home folder is not known; set M365MAIL_STATE_DIR")
 	}
 	if personal := s.personalDirs(); personal != nil {
-		c.DownloadDir = cmp.Or(c.DownloadDir, ours(personal[len(personal)-1]))
+		downloads := personal[len(personal)-1]
+		c.DownloadDir = cmp.Or(c.DownloadDir, ourFolder(downloads))
 	}
 	c.DownloadDir = cmp.Or(c.DownloadDir, c.StateDir+"-downloads")
 	if c.Zone == nil {
 		c.Zone = when.Local()
 	}
 	return nil
-}
-
-func (c *Config) readAccounts(user table) error {
-	accounts, err := user.table("accounts")
-	if err != nil {
-		return err
-	}
-	fromVariables, err := c.sources.variableAccount()
-	if err != nil {
-		return err
-	}
-	for _, name := range accounts.names() {
-		t, err := accounts.table(name)
-		if err != nil {
-			return accounts.fail(name, errors.New("each account is a table with a name, as in [accounts.work]"))
-		}
-		a := Account{Name: name}
-		if err := t.decode(t.accountFields(&a)); err != nil {
-			return err
-		}
-		if fromVariables.Address != "" && strings.EqualFold(a.Address, fromVariables.Address) {
-			a.ClientID, a.Tenant = cmp.Or(fromVariables.ClientID, a.ClientID), cmp.Or(fromVariables.Tenant, a.Tenant)
-			c.DefaultAccount, fromVariables = a.Name, Account{}
-		}
-		if err := c.add(a); err != nil {
-			return accounts.fail(name, err)
-		}
-	}
-	if fromVariables.Address != "" {
-		if _, err := c.Account(fromVariables.Name); err == nil {
-			fromVariables.Name = fromVariables.Address
-		}
-		if err := c.add(fromVariables); err != nil {
-			return invalid("M365MAIL_ADDRESS: %w", err)
-		}
-		c.DefaultAccount = fromVariables.Name
-	}
-	if len(c.Accounts) == 0 && c.DefaultAccount == "" {
-		return nil
-	}
-	i := c.index(c.DefaultAccount)
-	if i < 0 {
-		return user.fail("default_account", fmt.Errorf("there is no account %q; the accounts are: %s", c.DefaultAccount, c.accountList()))
-	}
-	first := c.Accounts[i]
-	c.Accounts, c.DefaultAccount = slices.Insert(slices.Delete(c.Accounts, i, i+1), 0, first), first.Name
-	return nil
-}
-
-// variableAccount has no address where M365MAIL_ADDRESS is not set.
-func (s Sources) variableAccount() (a Account, err error) {
-	get := func(name string) string { return strings.TrimSpace(s.Getenv(name)) }
-	if get("M365MAIL_ADDRESS") == "" {
-		return a, nil
-	}
-	a = Account{Name: "default", ClientID: get("M365MAIL_CLIENT_ID")}
-	if a.Address, err = bareAddress(get("M365MAIL_ADDRESS")); err != nil {
-		return a, invalid("M365MAIL_ADDRESS: %w", err)
-	}
-	if a.Tenant, err = tenant(get("M365MAIL_TENANT")); err != nil {
-		return a, invalid("M365MAIL_TENANT: %w", err)
-	}
-	return a, nil
-}
-
-func (c *Config) add(a Account) error {
-	if a.Address == "" {
-		return errors.New("the account has no address")
-	}
-	if err := checkAccountName(a.Name); err != nil {
-		return err
-	}
-	if c.index(a.Name) >= 0 {
-		return errors.New("another account has this name, in other letter case")
-	}
-	a, err := c.Complete(a)
-	if err != nil {
-		return err
-	}
-	c.Accounts = append(c.Accounts, a)
-	return nil
-}
-
-// checkAccountName keeps "all" free, which stands for every account in a search.
-func checkAccountName(name string) error {
-	if strings.TrimSpace(name) == "" || strings.EqualFold(name, "all") {
-		return fmt.Errorf("an account cannot be called %q", name)
-	}
-	return nil
-}
-
-// index prefers a name to an address. "" is the first account.
-func (c *Config) index(nameOrAddress string) int {
-	if i := slices.IndexFunc(c.Accounts, func(a Account) bool { return nameOrAddress == "" || strings.EqualFold(a.Name, nameOrAddress) }); i >= 0 {
-		return i
-	}
-	return slices.IndexFunc(c.Accounts, func(a Account) bool { return strings.EqualFold(a.Address, nameOrAddress) })
-}
-
-// Account finds an account by its name or address, in any letter case. "" is the default account.
-func (c *Config) Account(nameOrAddress string) (Account, error) {
-	if len(c.Accounts) == 0 {
-		return Account{}, mail.Errorf(mail.NotFound, "no mail account is set up").
-			WithHint("The person must run `m365mail setup THEIR-ADDRESS` in a terminal, and then restart the MCP host.")
-	}
-	i := c.index(strings.TrimSpace(nameOrAddress))
-	if i < 0 {
-		return Account{}, mail.Errorf(mail.NotFound, "there is no account %q", nameOrAddress).WithHint("The accounts are: %s.", c.accountList())
-	}
-	return c.Accounts[i], nil
-}
-
-func (c *Config) accountList() string {
-	var list []string
-	for _, a := range c.Accounts {
-		list = append(list, a.Name+" ("+a.Address+")")
-	}
-	return cmp.Or(strings.Join(list, ", "), "none")
 }

@@ -47,13 +47,17 @@ func TestLoad(t *testing.T) {
 	c := newComputer(t, threeAccounts)
 	cfg := c.load()
 	plant, office, home := cfg.Accounts[0], cfg.Accounts[1], cfg.Accounts[2]
-	got := []any{cfg.DefaultAccount, cfg.Zone.String(), cfg.DownloadDir, cfg.CAFile, cfg.Proxy, cfg.Policy.Mode(), cfg.HTTPAllowed,
+	got := []any{cfg.DefaultAccount, cfg.Zone.String(), cfg.DownloadDir, cfg.CAFile, cfg.Proxy,
+		cfg.Policy.Mode(), cfg.HTTPAllowed,
 		plant.Backend, plant.EWSAuth, plant.Username, plant.From, plant.DisplayName,
-		office.Backend, office.Tenant, office.SignIn, office.AuthorityURL, office.GraphURL, office.SharedMailboxes,
+		office.Backend, office.Tenant, office.SignIn, office.AuthorityURL, office.GraphURL,
+		office.SharedMailboxes,
 		home.Backend, home.IMAPAuth, home.Username, home.SaveSent, home.PasswordCommand}
-	want := []any{"plant", "Europe/Berlin", c.path("Mail files"), c.path("etc/corp-root.pem"), "http://proxy.corp.example:8080", policy.ModeDraft, true,
+	want := []any{"plant", "Europe/Berlin", c.path("Mail files"), c.path("etc/corp-root.pem"), "http://proxy.corp.example:8080",
+		policy.ModeDraft, true,
 		"ews", "ntlm", `PLANT\sam`, "s.doe@plant.example", "Sam Doe",
-		"auto", "contoso.example", "device", "https://login.microsoftonline.us", "https://dod-graph.microsoft.us", []string{"support@contoso.example"},
+		"auto", "contoso.example", "device", "https://login.microsoftonline.us", "https://dod-graph.microsoft.us",
+		[]string{"support@contoso.example"},
 		"imap", "password", "sam@mail.example", "always", []string{"pass", "show", "mail"}}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
@@ -166,31 +170,6 @@ func TestNoConfigAndVariables(t *testing.T) {
 	c.wantLoadError("M365MAIL_MODE")
 }
 
-func TestProviderPresets(t *testing.T) {
-	for keys, want := range map[string]string{
-		"address = 'Sam@GMail.com'":                       "imap imaps://imap.gmail.com:993 smtps://smtp.gmail.com:465 password Sam@GMail.com Sam@GMail.com never",
-		"address = 'sam@gmail.com'\nsave_sent = 'always'": "imap imaps://imap.gmail.com:993 smtps://smtp.gmail.com:465 password sam@gmail.com sam@gmail.com always",
-		"address = 'sam@me.com'":                          "imap imaps://imap.mail.me.com:993 smtp://smtp.mail.me.com:587 password sam sam@me.com auto",
-		"address = 'sam@yahoo.co.uk'":                     "imap imaps://imap.mail.yahoo.com:993 smtps://smtp.mail.yahoo.com:465 password sam@yahoo.co.uk sam@yahoo.co.uk auto",
-		"address = 'sam@126.com'":                         "imap imaps://imap.126.com:993 smtps://smtp.126.com:465 password sam@126.com sam@126.com never",
-		"address = 'sam@hotmail.de'":                      "auto password sam@hotmail.de sam@hotmail.de auto consumers",
-		"address = 'sam@outlook.com'\nbackend = 'imap'":   "imap imaps://outlook.office365.com:993 smtp://smtp-mail.outlook.com:587 oauth sam@outlook.com sam@outlook.com never consumers",
-
-		"address = 's@f.example'\nimap_url = 'imaps://imappro.zoho.eu'":  "imap imaps://imappro.zoho.eu smtps://smtppro.zoho.eu:465 password s@f.example s@f.example auto",
-		"address = 's@f.example'\nbackend = 'imap'\nimap_auth = 'oauth'": "imap imaps://outlook.office365.com:993 smtp://smtp.office365.com:587 oauth s@f.example s@f.example never",
-		"address = 's@gmail.com'\nsmtp_url = 'smtp://relay.example:587'": "imap imaps://imap.gmail.com:993 smtp://relay.example:587 password s@gmail.com s@gmail.com auto",
-	} {
-		a := newComputer(t, "[accounts.a]\n"+keys).load().Accounts[0]
-		got := strings.Fields(strings.Join([]string{a.Backend, a.IMAPURL, a.SMTPURL, a.IMAPAuth, a.Username, a.SMTPUsername, a.SaveSent}, " "))
-		if a.Tenant == "consumers" {
-			got = append(got, a.Tenant)
-		}
-		if strings.Join(got, " ") != want {
-			t.Errorf("%s:\n got %s\nwant %s", keys, strings.Join(got, " "), want)
-		}
-	}
-}
-
 func TestSignatureFile(t *testing.T) {
 	c := newComputer(t, work+"signature_file = 'Sam.HTM'")
 	c.write("etc/Sam.HTM", "\uFEFF<b>Sam</b>\r\n")
@@ -214,48 +193,4 @@ func TestPermissions(t *testing.T) {
 	c.must(os.Chmod(secret, 0o640))
 	_, err := ReadSecretFile(secret)
 	wantError(t, err, "chmod 600")
-}
-
-func TestSaveAccount(t *testing.T) {
-	const before = "# Mine.\r\n\r\n[accounts.work] # the office\r\naddress = \"sam@contoso.example\"\r\ntenant = \"old\" # from IT\r\n\r\n# Careful!\r\n[policy]\r\nmode = \"draft\""
-	c := newComputer(t, before)
-	_, err := SaveAccount(c.sources(), Change{Account: Account{Name: "work", EWSURL: "http://plain.example"}})
-	wantError(t, err, "nothing was written")
-	if got, _ := os.ReadFile(c.path("etc/config.toml")); string(got) != before {
-		t.Fatalf("a refused change left %q", got)
-	}
-
-	_, err = SaveAccount(c.sources(), Change{Account: Account{Name: "work", Tenant: "new", Username: `PLANT\sam`}})
-	c.must(err)
-	cfg, err := SaveAccount(c.sources(), Change{Default: true, Account: Account{Name: "my.home", Address: "o'neil@me.com", Aliases: []string{"a@me.com"}}})
-	c.must(err)
-	got, _ := os.ReadFile(c.path("etc/config.toml"))
-	const want = `default_account = 'my.home'
-# Mine.
-
-[accounts.work] # the office
-address = "sam@contoso.example"
-tenant = 'new' # from IT
-username = 'PLANT\sam'
-
-# Careful!
-[policy]
-mode = "draft"
-
-[accounts.'my.home']
-address = "o'neil@me.com"
-aliases = ['a@me.com']
-`
-	if diff := cmp.Diff(strings.ReplaceAll(want, "\n", "\r\n"), string(got)); diff != "" {
-		t.Error(diff)
-	}
-	if diff := cmp.Diff(c.load().Accounts, cfg.Accounts); diff != "" {
-		t.Error(diff)
-	}
-
-	fresh := newComputer(t, "")
-	_, err = SaveAccount(fresh.sources(), Change{Account: Account{Name: "work", Address: "sam@contoso.example"}})
-	if fresh.must(err); fresh.load().DefaultAccount != "work" {
-		t.Error("a new config was not written")
-	}
 }

@@ -63,7 +63,10 @@ func TestTheReadyPoliciesDoWhatTheySay(t *testing.T) {
 			if err != nil {
 				return "refused"
 			}
-			return map[bool]string{true: "asked", false: "sent"}[ask]
+			if ask {
+				return "asked"
+			}
+			return "sent"
 		}
 		if got := fmt.Sprintf("%s: %s, %s", p.Mode(), send("pat@contoso.example"), send("kim@out.example")); got != want {
 			t.Errorf("%s gives %q", heading, got)
@@ -71,26 +74,37 @@ func TestTheReadyPoliciesDoWhatTheySay(t *testing.T) {
 	}
 }
 
+func describeValue(kind policy.Kind, choices []string) string {
+	quoted := "`" + strings.Join(choices, "`, `") + "`"
+	switch {
+	case choices != nil && kind == policy.List:
+		return "List of " + quoted
+	case choices != nil:
+		return quoted
+	}
+	return map[policy.Kind]string{
+		policy.Text: "Text", policy.List: "List", policy.Folders: "List of folders", policy.Number: "Number", policy.Switch: "`true`, `false`",
+	}[kind]
+}
+
 func TestThePolicyReferenceIsCurrent(t *testing.T) {
-	values := func(kind policy.Kind, choices []string) string {
-		name := map[policy.Kind]string{policy.Text: "Text", policy.List: "List", policy.Folders: "List of folders", policy.Number: "Number", policy.Switch: "`true`, `false`"}[kind]
-		if choices == nil {
-			return name
-		}
-		return map[policy.Kind]string{policy.List: "List of "}[kind] + "`" + strings.Join(choices, "`, `") + "`"
-	}
-	keys := "| Key | Value | Default | Meaning |\n|---|---|---|---|\n"
+	var keys, presets strings.Builder
+	keys.WriteString("| Key | Value | Default | Meaning |\n|---|---|---|---|\n")
 	for _, k := range policy.Keys() {
-		keys += fmt.Sprintf("| `%s` | %s | %s | %s |\n", k.Name, values(k.Kind, k.Choices), k.Default, k.Description)
+		fmt.Fprintf(&keys, "| `%s` | %s | %s | %s |\n", k.Name, describeValue(k.Kind, k.Choices), k.Default, k.Description)
 	}
-	presets := "| Key | Value | Tables | Meaning |\n|---|---|---|---|\n"
+	presets.WriteString("| Key | Value | Tables | Meaning |\n|---|---|---|---|\n")
 	for _, k := range PresetKeys() {
-		presets += fmt.Sprintf("| `%s` | %s | %s | %s |\n", k.Name, values(k.Kind, k.Choices), map[bool]string{true: "`[require]`", false: "Both"}[k.RequireOnly], k.Description)
+		tables := "Both"
+		if k.RequireOnly {
+			tables = "`[require]`"
+		}
+		fmt.Fprintf(&presets, "| `%s` | %s | %s | %s |\n", k.Name, describeValue(k.Kind, k.Choices), tables, k.Description)
 	}
 
 	path, page := manualPage(t, "policy.md")
 	current := page
-	for name, rows := range map[string]string{"keys": keys, "presets": presets} {
+	for name, rows := range map[string]string{"keys": keys.String(), "presets": presets.String()} {
 		start, end := "<!-- "+name+" -->\n", "<!-- /"+name+" -->"
 		before, rest, _ := strings.Cut(current, start)
 		_, after, _ := strings.Cut(rest, end)

@@ -26,6 +26,8 @@ func invalid(format string, args ...any) *mail.Error {
 	return mail.Errorf(mail.InvalidArgument, format, args...)
 }
 
+func hintOf(err error) string { return mail.AsError(err).Hint }
+
 // ReadSecretFile reads a file that holds a password or key, and refuses one that others can read.
 func ReadSecretFile(path string) ([]byte, error) {
 	content, mode, err := readFile(path)

@@ -60,7 +60,8 @@ func (s Sources) read(configPath string) (docs documents, err error) {
 
 // checkVersions checks a file's version, and the min_version among its policy keys.
 func checkVersions(file, rules table) error {
-	if err := rules.set(policyFields(new(policy.Layer))[0]); err != nil {
+	minVersion := policyFields(new(policy.Layer))[0]
+	if err := rules.set(minVersion); err != nil {
 		return err
 	}
 	return file.set(field{"version", policy.Number, func(v policy.Value) error {
@@ -122,7 +123,7 @@ func (s Sources) layers(docs documents) ([]policy.Layer, error) {
 
 func (c *Config) places(docs documents) policy.Places {
 	s := c.sources
-	protected := []string{c.Path, c.StateDir, c.KeyFile, ours(s.UserConfigDir()), ours(s.userStateDir())}
+	protected := []string{c.Path, c.StateDir, c.KeyFile, ourFolder(s.UserConfigDir()), ourFolder(s.userStateDir())}
 	for _, t := range []table{docs.machine, docs.extra} {
 		if t.doc != nil && t.doc.dir != "" {
 			protected = append(protected, t.doc.name)

@@ -4,8 +4,6 @@ import (
 	"os"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/m365mail/m365mail/internal/policy"
 )
 
@@ -78,35 +76,9 @@ func TestAPolicyNeverFallsOpen(t *testing.T) {
 	c.wantLoadError("machine.toml")
 }
 
-func TestDefaultsAndRequire(t *testing.T) {
-	c := newComputer(t, "proxy = 'http://mine.example'\n"+work+"tenant = 'mine'\nsign_in = 'device'\ngraph_url = 'https://mine.example'\n"+
-		"[accounts.home]\naddress = 'sam@gmail.com'")
-	c.env["M365MAIL_STATE_DIR"] = c.path("fresh counters")
-	c.write("etc/machine.toml", `
-[defaults]
-client_id = "it-app"
-sign_in = "browser"
-ca_file = "root.pem"
-[require]
-tenant = "contoso.example"
-cloud = "usgov"
-proxy = "http://it.example:8080"
-state_dir = "~/it-state"
-http = false`)
-	cfg := c.load()
-	a := cfg.Accounts[0]
-	stateDir, err := c.sources().StateDir()
-	c.must(err)
-	got := []any{a.ClientID, a.SignIn, a.Tenant, a.GraphURL, cfg.Accounts[1].ClientID, cfg.CAFile, cfg.Proxy, cfg.StateDir, stateDir, cfg.HTTPAllowed, len(cfg.Overridden)}
-	want := []any{"it-app", "device", "contoso.example", "https://graph.microsoft.us", "", c.path("etc/root.pem"), "http://it.example:8080",
-		c.path("it-state"), c.path("it-state"), false, 4}
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Error(diff)
-	}
-}
-
 func TestOurOwnFilesAreNeverAttached(t *testing.T) {
-	c := newComputer(t, "[policy]\nattach_dirs = ['~']\nsave_dirs = ['~']\n"+work+"password_file = '~/pw'\ncertificate_file = '~/cert.pem'\nclient_secret_file = '~/google'")
+	c := newComputer(t, "[policy]\nattach_dirs = ['~']\nsave_dirs = ['~']\n"+work+
+		"password_file = '~/pw'\ncertificate_file = '~/cert.pem'\nclient_secret_file = '~/google'")
 	c.env["M365MAIL_STATE_DIR"], c.env["M365MAIL_KEY_FILE"] = c.path("state"), c.path("key")
 	c.env["M365MAIL_POLICY"] = c.write("extra.toml", "")
 	p := c.load().Policy
@@ -127,29 +99,4 @@ func TestLinksInTheRulesAreResolved(t *testing.T) {
 	c.must(p.CheckAttach(c.path("disk/a.pdf")))
 	c.must(p.CheckSave(c.path("disk/m365mail")))
 	wantError(t, p.CheckAttach(c.path("disk/pw.txt")), "secrets")
-}
-
-func TestPauseTakesEffectInALoadedConfig(t *testing.T) {
-	c := newComputer(t, work)
-	c.env["M365MAIL_POLICY"] = c.write("extra.toml", "")
-	cfg := c.load()
-	c.must(cfg.CheckPaused())
-	c.must(Pause(cfg.StateDir))
-	wantError(t, cfg.CheckPaused(), "m365mail resume")
-	c.must(Resume(cfg.StateDir))
-	c.must(Resume(cfg.StateDir))
-
-	for file, text := range map[string]string{"etc/machine.toml": "paused = true", "extra.toml": "paused = true", "etc/config.toml": "[policy]\npaused = true"} {
-		c.must(cfg.CheckPaused())
-		path := c.write(file, text)
-		wantError(t, cfg.CheckPaused(), "rule paused", path)
-		c.write(file, text+"ish")
-		wantError(t, cfg.CheckPaused(), "can no longer be read")
-		c.write(file, "")
-	}
-
-	c.write("etc/config.toml", "broken")
-	if dir, err := c.sources().StateDir(); dir != cfg.StateDir || err != nil {
-		t.Errorf("a broken config hinders a pause: %q, %v", dir, err)
-	}
 }

@@ -38,10 +38,12 @@ func PresetKeys() []PresetKey {
 		{Name: "ews_url", Title: "EWS endpoint", Description: "The https URL of on-premises Exchange's EWS."},
 		{Name: "proxy", Title: "Proxy", Description: "The URL of the proxy for Entra, Graph and EWS."},
 		{Name: "ca_file", Title: "Extra root certificates", Description: "A PEM file of certificates to trust beside the system's."},
-		{Name: "backend", Title: "Backend", Choices: Backends, RequireOnly: true, Description: "The protocol of every account. With auto, Graph or EWS."},
+		{Name: "backend", Title: "Backend", Choices: Backends, RequireOnly: true,
+			Description: "The protocol of every account. With auto, Graph or EWS."},
 		{Name: "graph_url", Title: "Graph endpoint", RequireOnly: true, Description: "The https URL of Graph, without /v1.0."},
 		{Name: "authority_url", Title: "Sign-in endpoint", RequireOnly: true, Description: "The https URL of Entra, without the tenant."},
-		{Name: "state_dir", Title: "State folder", RequireOnly: true, Description: "The folder of tokens, counters and the audit. Start it with ~, so that each person has their own."},
+		{Name: "state_dir", Title: "State folder", RequireOnly: true,
+			Description: "The folder of tokens, counters and the audit. Start it with ~, so that each person has their own."},
 		{Name: "http", Title: "Serving over HTTP", Kind: policy.Switch, RequireOnly: true, Description: "When false, serve --http is refused."},
 	}
 }
@@ -56,10 +58,11 @@ func readPresets(machine table, name string) (Presets, error) {
 		parsedField("ca_file", &p.CAFile, t.absolute),
 		parsedField("state_dir", &p.StateDir, t.absolute),
 		field{"http", policy.Switch, func(v policy.Value) error { p.NoHTTP = !v.On; return nil }})
-	keys := PresetKeys()
-	err = t.decode(slices.DeleteFunc(fields, func(f field) bool {
-		return !slices.ContainsFunc(keys, func(k PresetKey) bool { return k.Name == f.name && (name == "require" || !k.RequireOnly) })
-	}))
+	allowed := map[string]bool{}
+	for _, key := range PresetKeys() {
+		allowed[key.Name] = name == "require" || !key.RequireOnly
+	}
+	err = t.decode(slices.DeleteFunc(fields, func(f field) bool { return !allowed[f.name] }))
 	return p, err
 }
 
@@ -69,7 +72,8 @@ func (c *Config) applyMachine(a *Account) {
 	}
 	pin("backend", &a.Backend, c.Required.Backend)
 	// The organisation's defaults mean nothing to another provider.
-	if a.Backend != "imap" || a.IMAPAuth == "oauth" && a.ClientSecretFile == "" {
+	microsoftOAuth := a.IMAPAuth == "oauth" && a.ClientSecretFile == ""
+	if a.Backend != "imap" || microsoftOAuth {
 		a.ClientID = cmp.Or(a.ClientID, c.Defaults.ClientID)
 		a.Tenant = cmp.Or(a.Tenant, c.Defaults.Tenant)
 		a.Cloud = cmp.Or(a.Cloud, c.Defaults.Cloud)

@@ -66,5 +66,3 @@ func cannotTell(err error) error {
 	return mail.Errorf(mail.PolicyDenied, "changes to mail are stopped, because the policy can no longer be read: %w", err).
 		WithHint("Tell the person. `m365mail doctor` says how to mend it.")
 }
-
-func hintOf(err error) string { return mail.AsError(err).Hint }

@@ -71,8 +71,8 @@ func (s Sources) userStateDir() string {
 	return cmp.Or(s.Getenv("XDG_STATE_HOME"), s.underHome(".local", "state"))
 }
 
-// ours is our folder in base, or "" without a base.
-func ours(base string, names ...string) string {
+// ourFolder is the folder m365mail in base, or a path inside that. It is "" without a base.
+func ourFolder(base string, names ...string) string {
 	if base == "" {
 		return ""
 	}
@@ -133,7 +133,7 @@ func (s Sources) pathVariable(name string) (string, error) {
 // ConfigPath is where the user's config is or would be. It is "" where there is no home folder.
 func (s Sources) ConfigPath() (string, error) {
 	path, err := s.pathVariable("M365MAIL_CONFIG")
-	return cmp.Or(path, ours(s.UserConfigDir(), "config.toml")), err
+	return cmp.Or(path, ourFolder(s.UserConfigDir(), "config.toml")), err
 }
 
 // realPath resolves the links in as much of a path as exists.

@@ -101,7 +101,7 @@ func readRegistryValue(key registry.Key, name string) (any, error) {
 		return text, err
 	case registry.DWORD, registry.QWORD:
 		n, _, err := key.GetIntegerValue(name)
-		return int64(n), err //nolint:gosec // A number that overflows is negative, and refused.
+		return int64(n), err // A number that overflows is negative, and refused.
 	case registry.MULTI_SZ:
 		lines, _, err := key.GetStringsValue(name)
 		list := []any{}

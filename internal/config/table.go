@@ -51,13 +51,6 @@ func (t table) table(name string) (table, error) {
 	return table{doc: t.doc, sources: t.sources, path: t.pathTo(name), values: values}, nil
 }
 
-// field reads one key into its place.
-type field struct {
-	name string
-	kind policy.Kind
-	set  func(policy.Value) error
-}
-
 // decode sets the fields that t has, and refuses any other key but those in handled.
 func (t table) decode(fields []field, handled ...string) error {
 	valid := slices.Clone(handled)
@@ -146,21 +139,4 @@ func (t table) absolute(path string) (string, error) {
 		return "", err
 	}
 	return t.sources.absoluteFrom(t.doc.dir, path)
-}
-
-func parsedField[T any](name string, target *T, parse func(string) (T, error)) field {
-	return field{name, policy.Text, func(v policy.Value) (err error) {
-		if v.Text != "" {
-			*target, err = parse(v.Text)
-		}
-		return err
-	}}
-}
-
-func textField(name string, target *string) field {
-	return parsedField(name, target, func(text string) (string, error) { return text, nil })
-}
-
-func choiceField(name string, target *string, choices ...string) field {
-	return parsedField(name, target, func(text string) (string, error) { return policy.Choose(text, choices) })
 }

@@ -6,8 +6,6 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-
-	"github.com/m365mail/m365mail/internal/mail"
 )
 
 // CheckAttach refuses a file outside attach_dirs. The path is absolute, with links resolved.
@@ -23,7 +21,7 @@ func (p Policy) CheckSave(realDir string) error {
 func (p Policy) checkPath(path, rule, verb string, field func(Layer) []string) error {
 	for _, protected := range p.protected {
 		if _, inside := below(fold(protected), fold(path)); inside {
-			return mail.Errorf(mail.PolicyDenied, "%s may not be %s: it is part of m365mail's config, state or secrets (rule %s, in every policy)", path, verb, rule).
+			return Layer{Name: "every policy"}.refuse(rule, "%s may not be %s: it is part of m365mail's config, state or secrets", path, verb).
 				WithHint("No setting allows this.")
 		}
 	}

@@ -53,53 +53,72 @@ func Keys() []Key {
 			Description: "An older build refuses to run. Checked before any other key, so that a policy with newer keys gives a clear message.",
 			Set:         func(_ *Layer, v Value) error { return checkVersion(v.Text, version.Number) }},
 		{Name: "mode", Title: "Mode", Choices: names(modes), Default: string(ModeSend),
-			Description: "With read, nothing changes. With draft, the agent also drafts and organises. With send, it also sends. Decides the tools listed and the scopes requested.",
-			Set:         func(l *Layer, v Value) (err error) { l.Mode, err = ParseMode(v.Text); return err }},
+			Description: "With read, nothing changes. With draft, the agent also drafts and organises. With send, it also sends. " +
+				"Decides the tools listed and the scopes requested.",
+			Set: func(l *Layer, v Value) (err error) { l.Mode, err = ParseMode(v.Text); return err }},
 		{Name: "toolsets", Title: "Extra tools", Kind: List, Choices: names(AllToolsets), Default: "none",
 			Description: "Extra groups of tools, and the scopes that they need.",
-			Set:         func(l *Layer, v Value) (err error) { l.Toolsets, err = each(v.List, ParseToolset); return err }},
+			Set:         func(l *Layer, v Value) (err error) { l.Toolsets, err = parseEach(v.List, ParseToolset); return err }},
 		{Name: "approve", Title: "Approval before sending", Choices: names(approvals), Default: string(ApproveNever),
 			Description: "Which sends a person must confirm. Where the MCP host cannot ask, the mail stays in Drafts.",
 			Set:         func(l *Layer, v Value) (err error) { l.Approve, err = Choose(v.Text, approvals); return err }},
 		{Name: "internal_domains", Title: "Internal domains", Kind: List, Default: "the account's domain, unless it is a public provider's",
 			Description: "Patterns for the organisation's own addresses. Everything else is external. Groups are not expanded.",
-			Set:         func(l *Layer, v Value) (err error) { l.InternalDomains, err = each(v.List, ParsePattern); return err }},
+			Set: func(l *Layer, v Value) (err error) {
+				l.InternalDomains, err = parseEach(v.List, ParsePattern)
+				return err
+			}},
 		{Name: "allow_recipients", Title: "Allowed recipients", Kind: List, Default: "unset",
 			Description: "Patterns that every recipient in To, Cc and Bcc must match. An empty list allows no one.",
-			Set:         func(l *Layer, v Value) (err error) { l.AllowRecipients, err = each(v.List, ParsePattern); return err }},
+			Set: func(l *Layer, v Value) (err error) {
+				l.AllowRecipients, err = parseEach(v.List, ParsePattern)
+				return err
+			}},
 		{Name: "deny_recipients", Title: "Denied recipients", Kind: List, Default: "unset",
 			Description: "Patterns that no recipient may match. It outranks allow_recipients.",
-			Set:         func(l *Layer, v Value) (err error) { l.DenyRecipients, err = each(v.List, ParsePattern); return err }},
+			Set: func(l *Layer, v Value) (err error) {
+				l.DenyRecipients, err = parseEach(v.List, ParsePattern)
+				return err
+			}},
 		{Name: "allow_accounts", Title: "Allowed mailboxes", Kind: List, Default: "unset",
 			Description: "Patterns that every account, shared mailbox and sender must match. An empty list allows none.",
-			Set:         func(l *Layer, v Value) (err error) { l.AllowAccounts, err = each(v.List, ParsePattern); return err }},
+			Set: func(l *Layer, v Value) (err error) {
+				l.AllowAccounts, err = parseEach(v.List, ParsePattern)
+				return err
+			}},
 		{Name: "max_recipients", Title: "Most recipients of one mail", Kind: Number, Default: strconv.Itoa(defaultMaxRecipients),
 			Description: "The most addresses in To, Cc and Bcc together.",
-			Set:         func(l *Layer, v Value) (err error) { l.MaxRecipients, err = count(v.Number); return err }},
+			Set:         func(l *Layer, v Value) (err error) { l.MaxRecipients, err = inRange(v.Number); return err }},
 		{Name: "sends_per_hour", Title: "Sends per hour", Kind: Number, Default: strconv.Itoa(defaultSendsPerHour),
 			Description: "The most mails that may leave in any hour, counted across processes and restarts. 0 allows none.",
-			Set:         func(l *Layer, v Value) (err error) { l.SendsPerHour, err = count(v.Number); return err }},
+			Set:         func(l *Layer, v Value) (err error) { l.SendsPerHour, err = inRange(v.Number); return err }},
 		{Name: "deletes_per_hour", Title: "Deletes per hour", Kind: Number, Default: strconv.Itoa(defaultDeletesPerHour),
 			Description: "The most messages that may go to Trash in any hour, by a delete, a move or a deleted folder. 0 allows none.",
-			Set:         func(l *Layer, v Value) (err error) { l.DeletesPerHour, err = count(v.Number); return err }},
+			Set:         func(l *Layer, v Value) (err error) { l.DeletesPerHour, err = inRange(v.Number); return err }},
 		{Name: "duplicate_window", Title: "Duplicate window", Default: "10m",
-			Description: "For how long a mail with the same recipients, subject and attachments is held back as a possible duplicate, such as 90s, 10m or 2h.",
-			Set:         func(l *Layer, v Value) (err error) { l.DuplicateWindow, err = duration(v.Text); return err }},
+			Description: "For how long a mail with the same recipients, subject and attachments is held back as a possible duplicate, " +
+				"such as 90s, 10m or 2h.",
+			Set: func(l *Layer, v Value) (err error) { l.DuplicateWindow, err = parseDuration(v.Text); return err }},
 		{Name: "attach_dirs", Title: "Folders to attach from", Kind: Folders, Default: "Desktop, Documents, Downloads and download_dir",
 			Description: "Where files may be attached from. The config, the state folder, secret files and dotfiles never may.",
-			Set:         func(l *Layer, v Value) (err error) { l.AttachDirs, err = each(v.List, name); return err }},
+			Set:         func(l *Layer, v Value) (err error) { l.AttachDirs, err = parseEach(v.List, notBlank); return err }},
 		{Name: "save_dirs", Title: "Folders to save to", Kind: Folders, Default: "download_dir",
 			Description: "Where attachments may be saved.",
-			Set:         func(l *Layer, v Value) (err error) { l.SaveDirs, err = each(v.List, name); return err }},
+			Set:         func(l *Layer, v Value) (err error) { l.SaveDirs, err = parseEach(v.List, notBlank); return err }},
 		{Name: "attach_url_hosts", Title: "Hosts to attach from", Kind: List, Default: "none",
 			Description: "Patterns for the hosts that attachments may be fetched from, checked again after each redirect.",
-			Set:         func(l *Layer, v Value) (err error) { l.AttachURLHosts, err = each(v.List, hostPattern); return err }},
+			Set: func(l *Layer, v Value) (err error) {
+				l.AttachURLHosts, err = parseEach(v.List, hostPattern)
+				return err
+			}},
 		{Name: "deny_folders", Title: "Withheld folders", Kind: List, Default: "unset",
-			Description: "Roles, paths or names of folders whose mail, with that of their subfolders, is never shown, moved, quoted, attached or saved.",
-			Set:         func(l *Layer, v Value) (err error) { l.DenyFolders, err = each(v.List, name); return err }},
+			Description: "Roles, paths or names of folders whose mail, with that of their subfolders, is never shown, moved, quoted, " +
+				"attached or saved.",
+			Set: func(l *Layer, v Value) (err error) { l.DenyFolders, err = parseEach(v.List, notBlank); return err }},
 		{Name: "deny_labels", Title: "Withheld sensitivity labels", Kind: List, Default: "unset",
-			Description: "Ids or names of sensitivity labels whose mail is withheld in the same way. Prefer the id: mail does not always carry the display name.",
-			Set:         func(l *Layer, v Value) (err error) { l.DenyLabels, err = each(v.List, name); return err }},
+			Description: "Ids or names of sensitivity labels whose mail is withheld in the same way. " +
+				"Prefer the id: mail does not always carry the display name.",
+			Set: func(l *Layer, v Value) (err error) { l.DenyLabels, err = parseEach(v.List, notBlank); return err }},
 		{Name: "agent_header", Title: "Mark mail that an agent sent", Kind: Switch, Default: "false",
 			Description: "Adds the header X-Sent-By-Agent to outgoing mail, for transport rules.",
 			Set:         func(l *Layer, v Value) error { l.AgentHeader = v.On; return nil }},
@@ -115,8 +134,8 @@ func Keys() []Key {
 	}
 }
 
-// each never gives nil without an error, so that an empty list stays apart from an omitted key.
-func each[T any](list []string, parse func(string) (T, error)) ([]T, error) {
+// parseEach never gives nil without an error, so that an empty list stays apart from an omitted key.
+func parseEach[T any](list []string, parse func(string) (T, error)) ([]T, error) {
 	parsed := make([]T, len(list))
 	for i, text := range list {
 		var err error
@@ -127,7 +146,7 @@ func each[T any](list []string, parse func(string) (T, error)) ([]T, error) {
 	return parsed, nil
 }
 
-func name(text string) (string, error) {
+func notBlank(text string) (string, error) {
 	if strings.TrimSpace(text) == "" {
 		return "", errors.New("an entry is empty")
 	}
@@ -142,14 +161,14 @@ func hostPattern(text string) (Pattern, error) {
 	return p, nil
 }
 
-func count(n int) (*int, error) {
+func inRange(n int) (*int, error) {
 	if n < 0 || n > MaxNumber {
 		return nil, fmt.Errorf("%d is not between 0 and %d", n, MaxNumber)
 	}
 	return &n, nil
 }
 
-func duration(text string) (*time.Duration, error) {
+func parseDuration(text string) (*time.Duration, error) {
 	d, err := time.ParseDuration(strings.ToLower(strings.ReplaceAll(text, " ", "")))
 	if err != nil || d < 0 {
 		return nil, fmt.Errorf(`%q is not a length of time such as "90s", "10m" or "2h"`, text)

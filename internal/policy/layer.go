@@ -1,11 +1,7 @@
-// Package policy decides what an agent may do. Every decision is a pure function of a stack of layers,
-// and an action must pass them all. Package config reads the layers; docs/policy.md is the reference.
 package policy
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 	"time"
 )
 
@@ -58,27 +54,6 @@ const (
 )
 
 var approvals = []Approval{ApproveNever, ApproveExternal, ApproveAlways}
-
-// Choose gives the choice that text spells, in any letter case, or an error that lists them.
-func Choose[T ~string](text string, choices []T) (T, error) {
-	for _, choice := range choices {
-		if strings.EqualFold(strings.TrimSpace(text), string(choice)) {
-			return choice, nil
-		}
-	}
-	return "", fmt.Errorf("%q is not one of %s", text, Join(choices))
-}
-
-// Join writes choices for a person, with commas.
-func Join[T ~string](choices []T) string { return strings.Join(names(choices), ", ") }
-
-func names[T ~string](values []T) []string {
-	list := make([]string, len(values))
-	for i, v := range values {
-		list[i] = string(v)
-	}
-	return list
-}
 
 // Layer is the rules from one source. A nil or zero field is a key that the source omits;
 // an empty list that is not nil allows nothing.
@@ -148,7 +123,7 @@ func (l Layer) withDefaults(places Places) Layer {
 		downloads = []string{places.DownloadDir}
 	}
 	if l.AttachDirs == nil {
-		l.AttachDirs = append(append([]string{}, places.Personal...), downloads...)
+		l.AttachDirs = append(append([]string{}, places.Personal...), downloads...) // Never nil, which would impose nothing.
 	}
 	if l.SaveDirs == nil {
 		l.SaveDirs = downloads

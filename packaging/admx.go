@@ -62,8 +62,8 @@ type definitions struct {
 	policies, texts, presentations []element
 }
 
-// str adds a text to the language file, and gives the reference to it.
-func (d *definitions) str(id, text string) string {
+// addText adds a text to the language file, and gives the reference to it.
+func (d *definitions) addText(id, text string) string {
 	id = strings.ReplaceAll(id, "-", "_")
 	d.texts = append(d.texts, tag("string", "id", id).text(text))
 	return "$(string." + id + ")"
@@ -87,15 +87,17 @@ func templates() (admx, adml element) {
 	}
 
 	parent := tag("parentCategory", "ref", product)
-	header := []string{"xmlns", "http://schemas.microsoft.com/GroupPolicy/2006/07/PolicyDefinitions", "revision", "1.0", "schemaVersion", "1.0"}
+	supported := tag("definition", "name", "supported", "displayName", d.addText("supported", "m365mail 0.1.0 or later"))
+	const namespace = "http://schemas.microsoft.com/GroupPolicy/2006/07/PolicyDefinitions"
+	header := []string{"xmlns", namespace, "revision", "1.0", "schemaVersion", "1.0"}
 	admx = tag("policyDefinitions", header...).with(
 		tag("policyNamespaces").with(tag("target", "prefix", product, "namespace", "M365mail.Policies")),
 		tag("resources", "minRequiredRevision", "1.0"),
-		tag("supportedOn").with(tag("definitions").with(tag("definition", "name", "supported", "displayName", d.str("supported", "m365mail 0.1.0 or later")))),
+		tag("supportedOn").with(tag("definitions").with(supported)),
 		tag("categories").with(
-			tag("category", "name", product, "displayName", d.str(product, product)),
-			tag("category", "name", "defaults", "displayName", d.str("defaults", "Default settings")).with(parent),
-			tag("category", "name", "require", "displayName", d.str("require", "Required settings")).with(parent),
+			tag("category", "name", product, "displayName", d.addText(product, product)),
+			tag("category", "name", "defaults", "displayName", d.addText("defaults", "Default settings")).with(parent),
+			tag("category", "name", "require", "displayName", d.addText("require", "Required settings")).with(parent),
 		),
 		tag("policies").with(d.policies...),
 	)
@@ -120,12 +122,14 @@ func (d *definitions) add(table string, key policy.Key) {
 		}
 	}
 	attributes := []string{"name", id, "class", "Machine", "key", registryKey,
-		"displayName", d.str(id, key.Title), "explainText", d.str(id+"_help", key.Description)}
+		"displayName", d.addText(id, key.Title), "explainText", d.addText(id+"_help", key.Description)}
 	children := []element{tag("parentCategory", "ref", category), tag("supportedOn", "ref", "supported")}
 
 	if key.Kind == policy.Switch {
 		attributes = append(attributes, "valueName", key.Name)
-		children = append(children, tag("enabledValue").with(tag("decimal", "value", "1")), tag("disabledValue").with(tag("decimal", "value", "0")))
+		children = append(children,
+			tag("enabledValue").with(tag("decimal", "value", "1")),
+			tag("disabledValue").with(tag("decimal", "value", "0")))
 	} else {
 		value, control := d.input(id+"_value", key)
 		attributes = append(attributes, "presentation", "$(presentation."+id+")")
@@ -139,7 +143,8 @@ func (d *definitions) add(table string, key policy.Key) {
 func (d *definitions) input(id string, key policy.Key) (value, control element) {
 	switch {
 	case key.Kind == policy.Number:
-		return tag("decimal", "id", id, "valueName", key.Name, "required", "true", "minValue", "0", "maxValue", strconv.Itoa(policy.MaxNumber)),
+		most := strconv.Itoa(policy.MaxNumber)
+		return tag("decimal", "id", id, "valueName", key.Name, "required", "true", "minValue", "0", "maxValue", most),
 			tag("decimalTextBox", "refId", id, "defaultValue", key.Default).text(key.Title)
 	case key.Kind != policy.Text:
 		// The default length of 1,023 characters is too short for a company's domains.
@@ -148,7 +153,8 @@ func (d *definitions) input(id string, key policy.Key) (value, control element) 
 		var items []element
 		for _, choice := range key.Choices {
 			if choice != "syslog" { // Windows has none.
-				items = append(items, tag("item", "displayName", d.str(id+"_"+choice, choice)).with(tag("value").with(tag("string").text(choice))))
+				item := tag("item", "displayName", d.addText(id+"_"+choice, choice))
+				items = append(items, item.with(tag("value").with(tag("string").text(choice))))
 			}
 		}
 		return tag("enum", "id", id, "valueName", key.Name, "required", "true").with(items...),

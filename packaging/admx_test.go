@@ -76,8 +76,11 @@ func TestTheTemplatesCoverEveryKey(t *testing.T) {
 		}
 	})
 
+	forms := map[policy.Kind]string{
+		policy.Text: "text", policy.List: "multiText", policy.Folders: "multiText", policy.Number: "decimal", policy.Switch: "policy",
+	}
 	want := func(name string, kind policy.Kind, choices []string) {
-		form := map[policy.Kind]string{policy.Text: "text", policy.List: "multiText", policy.Folders: "multiText", policy.Number: "decimal", policy.Switch: "policy"}[kind]
+		form := forms[kind]
 		if kind == policy.Text && choices != nil {
 			form = "enum"
 		}
@@ -91,27 +94,12 @@ func TestTheTemplatesCoverEveryKey(t *testing.T) {
 		want(k.Name, k.Kind, k.Choices)
 	}
 	for _, k := range config.PresetKeys() {
-		if want(`require\`+k.Name, k.Kind, k.Choices); !k.RequireOnly {
+		want(`require\`+k.Name, k.Kind, k.Choices)
+		if !k.RequireOnly {
 			want(`defaults\`+k.Name, k.Kind, k.Choices)
 		}
 	}
 	if len(written) > 0 {
 		t.Errorf("these would stop the server as unknown keys: %v", written)
-	}
-}
-
-func TestMistakesAreRefusedBeforeCompiling(t *testing.T) {
-	if _, err := parseTargets("linux/amd64,plan9/386"); err == nil {
-		t.Error("an unknown target is accepted")
-	}
-	root := testenv.Root(t)
-	for want, r := range map[string]release{
-		"MAJOR.MINOR.PATCH": {root: root, version: "1.2-rc1"},
-		"-sign":             {root: root, version: "1.2.3", signer: "no-such-signer"},
-		"repository's root": {root: t.TempDir(), main: "./cmd/m365mail"},
-	} {
-		if err := r.check(nil); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("got %v; want %q", err, want)
-		}
 	}
 }

@@ -23,7 +23,8 @@ func (r *release) writeLinuxPackages(ctx context.Context, t target) error {
 		return err
 	}
 	for _, format := range []string{"deb", "rpm"} {
-		if err := r.tool(ctx, nfpm, "package", "--config", settings, "--packager", format, "--target", r.targetOutput(t, "."+format)); err != nil {
+		path := r.targetOutput(t, "."+format)
+		if err := r.tool(ctx, nfpm, "package", "--config", settings, "--packager", format, "--target", path); err != nil {
 			return err
 		}
 	}

@@ -123,13 +123,15 @@ func (b built) bundle(t *testing.T) {
 	for name, value := range start.Env {
 		cmd.Env = append(cmd.Env, name+"="+expand(value))
 	}
-	cmd.Stdin = strings.NewReader(`{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"test","version":"1"}}}
+	cmd.Stdin = strings.NewReader(`{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18",` +
+		`"capabilities":{},"clientInfo":{"name":"test","version":"1"}}}
 {"jsonrpc":"2.0","method":"notifications/initialized"}
 {"jsonrpc":"2.0","id":2,"method":"tools/list"}
 `)
 	output, err := cmd.Output()
 	must(t, err)
-	if has(t, string(output), `"version":"7\.8\.9"`, `"name":"search_messages"`); bytes.Contains(output, []byte(`"name":"send_message"`)) {
+	has(t, string(output), `"version":"7\.8\.9"`, `"name":"search_messages"`)
+	if bytes.Contains(output, []byte(`"name":"send_message"`)) {
 		t.Error("the bundle's mode setting has no effect")
 	}
 }

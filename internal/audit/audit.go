@@ -88,8 +88,7 @@ func (l *Log) Write(r Record) error {
 	var line bytes.Buffer
 	encoder := json.NewEncoder(&line)
 	encoder.SetEscapeHTML(false) // So that a search for a <Message-ID> finds it.
-	err := encoder.Encode(r)
-	if err != nil {
+	if err := encoder.Encode(r); err != nil {
 		return err
 	}
 	if err := appendLine(l.path, line.Bytes()); err != nil {

@@ -27,12 +27,13 @@ func TestALineHasEveryField(t *testing.T) {
 	must(t, err)
 	var line map[string]any
 	must(t, json.Unmarshal(content, &line))
-	for _, name := range strings.Fields("v time user device client mailbox tool action decision recipients message_id") {
+	for name := range strings.FieldsSeq("v time user device client mailbox tool action decision recipients message_id") {
 		if line[name] == nil {
 			t.Errorf("%s lacks %s", content, name)
 		}
 	}
-	if line["v"] != 1.0 || line["user"] == "" || strings.Count(string(content), "\n") != 1 || !strings.Contains(string(content), "<1@example.com>") {
+	text := string(content)
+	if line["v"] != 1.0 || line["user"] == "" || strings.Count(text, "\n") != 1 || !strings.Contains(text, "<1@example.com>") {
 		t.Errorf("got %s", content)
 	}
 }
@@ -80,7 +81,8 @@ func TestATornLineCostsNoOther(t *testing.T) {
 func TestFilters(t *testing.T) {
 	dir := t.TempDir()
 	log := Open(dir, nil)
-	must(t, log.Write(Record{Action: "a", Mailbox: "sam@contoso.example", Tool: "send_message", Decision: Allow, Recipients: []string{"Pat@out.example"}}))
+	to := []string{"Pat@out.example"}
+	must(t, log.Write(Record{Action: "a", Mailbox: "sam@contoso.example", Tool: "send_message", Decision: Allow, Recipients: to}))
 	must(t, log.Write(Record{Action: "b", Mailbox: "help@contoso.example", Tool: "send_message", Decision: Deny}))
 	must(t, log.Write(Record{Action: "c", Mailbox: "sam@contoso.example", Tool: "undo", Decision: Allow}))
 	later := time.Now().Add(time.Hour)
@@ -90,11 +92,11 @@ func TestFilters(t *testing.T) {
 	} {
 		found, err := Read(dir, filter)
 		must(t, err)
-		got := ""
+		var actions []string
 		for _, r := range found.Records {
-			got += r.Action
+			actions = append(actions, r.Action)
 		}
-		if got != want {
+		if got := strings.Join(actions, ""); got != want {
 			t.Errorf("%+v: got %q, want %q", filter, got, want)
 		}
 	}

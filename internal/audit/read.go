@@ -66,18 +66,28 @@ func Read(stateDir string, f Filter) (Found, error) {
 		if len(line) == 0 {
 			return found, nil
 		}
+		line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF"))) // Notepad adds a byte-order mark.
+		if len(line) == 0 {
+			continue
+		}
 		var r Record
-		switch err := json.Unmarshal(bytes.TrimPrefix(line, []byte("\uFEFF")), &r); {
-		case len(bytes.TrimSpace(line)) == 0:
+		err = json.Unmarshal(line, &r)
+		switch {
 		case r.V > Version:
 			return found, statefile.TooNew(Path(stateDir))
 		case err != nil || r.V < 1:
 			found.Damaged = append(found.Damaged, number)
 		case f.matches(r):
-			found.Total++
-			if found.Records = append(found.Records, r); f.Last > 0 && len(found.Records) > f.Last {
-				found.Records = found.Records[1:]
-			}
+			found.add(r, f.Last)
 		}
+	}
+}
+
+// add keeps the newest records, or all of them if most is 0.
+func (f *Found) add(r Record, most int) {
+	f.Total++
+	f.Records = append(f.Records, r)
+	if most > 0 && len(f.Records) > most {
+		f.Records = f.Records[1:]
 	}
 }

@@ -23,7 +23,8 @@ func TestSyslogGetsTheLine(t *testing.T) {
 	packet := make([]byte, 2048)
 	n, _, err := daemon.ReadFrom(packet)
 	must(t, err)
-	if got := string(packet[:n]); !strings.HasPrefix(got, "<13>") || !strings.Contains(got, " m365mail[") || !strings.Contains(got, `"tool":"undo"`) {
+	got := string(packet[:n])
+	if !strings.HasPrefix(got, "<13>") || !strings.Contains(got, " m365mail[") || !strings.Contains(got, `"tool":"undo"`) {
 		t.Errorf("got %q", got)
 	}
 }

@@ -63,7 +63,8 @@ func (s story) signIn(ctx context.Context) {
 	var prompt mailbox.SignInResult
 	outcome := s.call(ctx, &prompt, "sign_in", `{}`)
 	s.say("Enter %s at %s", prompt.UserCode, prompt.URL)
-	if s.expect(outcome.SignedIn != nil, "a sign-in to begin"); s.err == nil {
+	s.expect(outcome.SignedIn != nil, "a sign-in to begin")
+	if s.err == nil {
 		s.err = <-outcome.SignedIn
 	}
 	s.say("The simulator approves the code: signed in as %s.", s.tenant.Sandbox.Accounts[account].Address)
@@ -73,11 +74,13 @@ func (s story) read(ctx context.Context) mailbox.Message {
 	s.step("The agent finds a mail and reads it.")
 	var found mailbox.SearchResult
 	s.call(ctx, &found, "search_messages", `{"folder":"inbox","subject":"price","limit":1}`)
-	if s.expect(len(found.Messages) == 1, "a mail about the price"); s.err != nil {
+	s.expect(len(found.Messages) == 1, "a mail about the price")
+	if s.err != nil {
 		return mailbox.Message{}
 	}
 	var read mailbox.ReadResult
-	if s.call(ctx, &read, "read_messages", `{"ids":[%s]}`, found.Messages[0].ID); s.err != nil {
+	s.call(ctx, &read, "read_messages", `{"ids":[%s]}`, found.Messages[0].ID)
+	if s.err != nil {
 		return mailbox.Message{}
 	}
 	message := read.Messages[0]
@@ -94,7 +97,7 @@ func (s story) replyOnce(ctx context.Context, original mailbox.Message) {
 	}
 	var draft mailbox.DraftResult
 	s.call(ctx, &draft, "save_draft", `{"reply":%s,"body":"Agreed. The drawings are attached.","attachments":[%s]}`, original.ID, path)
-	chunks := s.countRequests(func(r mailstore.Request) bool { return strings.HasPrefix(r.Operation, "PUT") })
+	chunks := countOf(s.tenant.Store.Requests(), func(r mailstore.Request) bool { return strings.HasPrefix(r.Operation, "PUT") })
 	s.expect(chunks > 1, "an upload session")
 	s.say("“%s” is in Drafts; the file went up in %d chunks.", draft.Subject, chunks)
 
@@ -139,10 +142,6 @@ func (s story) count(matches func(sim.Listed) bool) int {
 	messages, err := s.tenant.Mailbox(account)
 	s.expect(err == nil, "a mailbox")
 	return countOf(messages, matches)
-}
-
-func (s story) countRequests(matches func(mailstore.Request) bool) int {
-	return countOf(s.tenant.Store.Requests(), matches)
 }
 
 func countOf[T any](list []T, matches func(T) bool) (n int) {

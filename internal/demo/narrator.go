@@ -19,7 +19,8 @@ type narrator struct {
 }
 
 func (n *narrator) step(title string) {
-	if n.steps++; n.err == nil {
+	n.steps++
+	if n.err == nil {
 		fmt.Fprintf(n.out, "\n%d. %s\n", n.steps, title)
 	}
 }

@@ -2,6 +2,7 @@
 package demo
 
 import (
+	"maps"
 	"os"
 
 	"github.com/m365mail/m365mail/internal/config"
@@ -32,9 +33,7 @@ func Start(getenv func(string) string) (*Tenant, error) {
 // Sources points a config at the tenant, and at nothing of the person's.
 func (t *Tenant) Sources() config.Sources {
 	env := map[string]string{"M365MAIL_MODE": t.getenv("M365MAIL_MODE"), "M365MAIL_POLICY": t.getenv("M365MAIL_POLICY")}
-	for name, value := range t.Env() {
-		env[name] = value
-	}
+	maps.Copy(env, t.Env())
 	return config.Isolated(env)
 }
 

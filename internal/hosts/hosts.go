@@ -43,30 +43,44 @@ type format interface {
 func All(s config.Sources) []Host { return forSystem(s, runtime.GOOS) }
 
 func forSystem(s config.Sources, goos string) []Host {
-	home, settings := s.Home(), s.UserConfigDir()
+	home := s.Home()
 	if home == "" {
 		return nil
 	}
-	desktop := filepath.Join(settings, "Claude")
-	desktopMark := desktop
-	// The packaged app reads its own copy of AppData, even where a classic install left a folder (akitaonrails/ai-memory#250).
-	if packages := filepath.Join(s.Getenv("LOCALAPPDATA"), "Packages"); goos == "windows" {
-		if found, _ := fs.Glob(os.DirFS(packages), "Claude_*"); len(found) > 0 {
-			desktopMark = filepath.Join(packages, found[0])
-			desktop = filepath.Join(desktopMark, "LocalCache", "Roaming", "Claude")
-		}
-	}
+	desktop, desktopInstalled := claudeDesktopFolder(s, goos)
 	code := filepath.Join(cmp.Or(s.Getenv("CLAUDE_CONFIG_DIR"), home), ".claude.json")
-	vscode := filepath.Join(settings, "Code", "User")
+	vscode := filepath.Join(s.UserConfigDir(), "Code", "User")
 	cursor := filepath.Join(home, ".cursor")
 	codex := cmp.Or(s.Getenv("CODEX_HOME"), filepath.Join(home, ".codex"))
-	return []Host{
-		{"claude-desktop", "Claude Desktop", filepath.Join(desktop, "claude_desktop_config.json"), exists(desktopMark), jsonFormat{list: "mcpServers"}},
-		{"claude-code", "Claude Code", code, exists(code) || exists(filepath.Join(home, ".claude")), jsonFormat{list: "mcpServers", typed: true}},
-		{"vscode", "VS Code", filepath.Join(vscode, "mcp.json"), exists(vscode), jsonFormat{list: "servers", typed: true}},
-		{"cursor", "Cursor", filepath.Join(cursor, "mcp.json"), exists(cursor), jsonFormat{list: "mcpServers"}},
-		{"codex", "Codex", filepath.Join(codex, "config.toml"), exists(codex), codexFormat{}},
+	return []Host{{
+		ID: "claude-desktop", Title: "Claude Desktop", format: jsonFormat{list: "mcpServers"},
+		Path: filepath.Join(desktop, "claude_desktop_config.json"), Installed: desktopInstalled,
+	}, {
+		ID: "claude-code", Title: "Claude Code", format: jsonFormat{list: "mcpServers", typed: true},
+		Path: code, Installed: exists(code) || exists(filepath.Join(home, ".claude")),
+	}, {
+		ID: "vscode", Title: "VS Code", format: jsonFormat{list: "servers", typed: true},
+		Path: filepath.Join(vscode, "mcp.json"), Installed: exists(vscode),
+	}, {
+		ID: "cursor", Title: "Cursor", format: jsonFormat{list: "mcpServers"},
+		Path: filepath.Join(cursor, "mcp.json"), Installed: exists(cursor),
+	}, {
+		ID: "codex", Title: "Codex", format: codexFormat{},
+		Path: filepath.Join(codex, "config.toml"), Installed: exists(codex),
+	}}
+}
+
+// claudeDesktopFolder prefers that of the packaged Windows app, which reads its own copy of AppData
+// even where a classic install left a folder (akitaonrails/ai-memory#250).
+func claudeDesktopFolder(s config.Sources, goos string) (dir string, installed bool) {
+	if goos == "windows" {
+		packages := filepath.Join(s.Getenv("LOCALAPPDATA"), "Packages")
+		if found, _ := fs.Glob(os.DirFS(packages), "Claude_*"); len(found) > 0 {
+			return filepath.Join(packages, found[0], "LocalCache", "Roaming", "Claude"), true
+		}
 	}
+	dir = filepath.Join(s.UserConfigDir(), "Claude")
+	return dir, exists(dir)
 }
 
 func exists(path string) bool {

@@ -50,7 +50,11 @@ func TestConnectRepeatAndRemove(t *testing.T) {
 			do      func() (bool, error)
 			changed bool
 			command string
-		}{{h.Remove, false, ""}, {connect, true, server.Command}, {connect, false, server.Command}, {h.Remove, true, ""}, {h.Remove, false, ""}} {
+		}{
+			{h.Remove, false, ""},
+			{connect, true, server.Command}, {connect, false, server.Command},
+			{h.Remove, true, ""}, {h.Remove, false, ""},
+		} {
 			changed, err := c.do()
 			must(t, err)
 			if command, err := h.Command(); changed != c.changed || command != c.command || err != nil {
@@ -144,8 +148,10 @@ func TestWhatAPersonAddedToOurEntryStays(t *testing.T) {
 }
 
 func TestAFileThatCannotBeParsedIsLeft(t *testing.T) {
-	for content, id := range map[string]string{`{"mcpServers": {`: "cursor", `[]`: "cursor", `{"mcpServers": []}`: "claude-code", "{\"a\": \"\xfc\"}": "vscode",
-		"[mcp_servers": "codex", "mcp_servers = 1": "codex"} {
+	for content, id := range map[string]string{
+		`{"mcpServers": {`: "cursor", `[]`: "cursor", `{"mcpServers": []}`: "claude-code", "{\"a\": \"\xfc\"}": "vscode",
+		"[mcp_servers": "codex", "mcp_servers = 1": "codex",
+	} {
 		h := hostWith(t, id, content)
 		if _, err := h.Connect(server); err == nil || !strings.Contains(err.Error(), h.Path) || contentOf(t, h) != content {
 			t.Errorf("%q: %v, and now %q", content, err, contentOf(t, h))
@@ -173,22 +179,29 @@ func TestPackagedClaudeOutranksTheClassicFolder(t *testing.T) {
 	must(t, os.MkdirAll(filepath.Dir(packaged), 0o700))
 	must(t, os.WriteFile(packaged, []byte(`{"mcpServers": {"other": {}}}`), 0o600))
 	settings := filepath.Dir(filepath.Dir(classic.Path))
-	h := forSystem(config.Isolated(map[string]string{"HOME": local, "APPDATA": settings, "XDG_CONFIG_HOME": settings, "LOCALAPPDATA": local}), "windows")[0]
+	env := map[string]string{"HOME": local, "APPDATA": settings, "XDG_CONFIG_HOME": settings, "LOCALAPPDATA": local}
+	h := forSystem(config.Isolated(env), "windows")[0]
 	_, err := h.Connect(server)
 	must(t, err)
-	if got := contentOf(t, h); h.Path != packaged || !h.Installed || !strings.Contains(got, `"other"`) || !strings.Contains(got, "m365mail") || contentOf(t, classic) != "{}" {
+	if h.Path != packaged || !h.Installed || contentOf(t, classic) != "{}" {
+		t.Errorf("chose %+v", h)
+	}
+	if got := contentOf(t, h); !strings.Contains(got, `"other"`) || !strings.Contains(got, "m365mail") {
 		t.Errorf("%s holds %s", h.Path, got)
 	}
 }
 
 func TestVariablesThatArePassedOn(t *testing.T) {
 	env := map[string]string{
-		"M365MAIL_KEY_FILE": "key", "M365MAIL_MODE": "read", "NO_PROXY": ".example", "DBUS_SESSION_BUS_ADDRESS": "unix:path=/run/user/1000/bus",
-		"XDG_RUNTIME_DIR": "/tmp/runtime-1", "HTTPS_PROXY": "http://sam:hunter2@proxy.example", "M365MAIL_HTTP_TOKEN": "hunter2", "MAIL_PW": "hunter2",
+		"M365MAIL_KEY_FILE": "key", "M365MAIL_MODE": "read", "NO_PROXY": ".example",
+		"DBUS_SESSION_BUS_ADDRESS": "unix:path=/run/user/1000/bus", "XDG_RUNTIME_DIR": "/tmp/runtime-1",
+		"HTTPS_PROXY": "http://sam:hunter2@proxy.example", "M365MAIL_HTTP_TOKEN": "hunter2", "MAIL_PW": "hunter2",
 	}
 	s, notes := NewServer("m365mail", config.Isolated(env).Getenv, []string{"MAIL_PW"})
 	key, _ := filepath.Abs("key")
-	want := map[string]string{"M365MAIL_KEY_FILE": key, "M365MAIL_MODE": "read", "NO_PROXY": ".example", "DBUS_SESSION_BUS_ADDRESS": env["DBUS_SESSION_BUS_ADDRESS"]}
+	want := map[string]string{
+		"M365MAIL_KEY_FILE": key, "M365MAIL_MODE": "read", "NO_PROXY": ".example", "DBUS_SESSION_BUS_ADDRESS": env["DBUS_SESSION_BUS_ADDRESS"],
+	}
 	if diff := cmp.Diff(want, s.Env); diff != "" {
 		t.Error(diff)
 	}

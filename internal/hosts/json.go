@@ -116,7 +116,8 @@ func (l layout) set(node *hujson.Value, path []string, value any) error {
 		return err
 	}
 	old := node.Clone()
-	if old.Minimize(); bytes.Equal(old.Pack(), encoded) {
+	old.Minimize()
+	if bytes.Equal(old.Pack(), encoded) {
 		return nil
 	}
 	parsed, err := hujson.Parse(encoded)

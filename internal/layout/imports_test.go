@@ -44,6 +44,15 @@ func layerOf(path string) int {
 	return len(layers)
 }
 
+func runsDownwards(from, to string) bool {
+	if layerOf(to) != layerOf(from) {
+		return layerOf(to) > layerOf(from)
+	}
+	top, _, _ := strings.Cut(from, "/")
+	inOwnFolder := top != "internal" && within(to, top)
+	return inOwnFolder || layerOf(to) == len(layers)
+}
+
 // objection says why from may not import to, or gives "".
 func objection(from, to string, ours bool) string {
 	for guarded, allowed := range importers {
@@ -51,7 +60,6 @@ func objection(from, to string, ours bool) string {
 			return "only " + strings.Join(allowed, ", ") + " may"
 		}
 	}
-	top, _, _ := strings.Cut(from, "/")
 	switch {
 	case to == "github.com/microsoftgraph/msgraph-sdk-go":
 		return "the SDK's root package doubles the time of a cold build"
@@ -60,7 +68,7 @@ func objection(from, to string, ours bool) string {
 		return "the vocabulary imports nothing of ours"
 	case within(from, "internal/sim") && !within(to, "internal/sim", "internal/when", "internal/testenv"):
 		return "the simulator shares no code with what it judges"
-	case layerOf(to) < layerOf(from), layerOf(to) == layerOf(from) && layerOf(to) < len(layers) && (top == "internal" || !within(to, top)):
+	case !runsDownwards(from, to):
 		return "imports run downwards"
 	}
 	return ""

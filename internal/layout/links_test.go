@@ -79,7 +79,8 @@ func TestLinksInTheManualResolve(t *testing.T) {
 func TestDeadLinksAreCaught(t *testing.T) {
 	files := fstest.MapFS{
 		"README.md": {Data: []byte("# What `undo` does, and why\n")},
-		"docs/a.md": {Data: []byte("# Here\n\n[1](../README.md#what-undo-does-and-why) [2](#here) [3](https://example.com/x.md) `[4](code.md)`\n\n" +
+		"docs/a.md": {Data: []byte("# Here\n\n[1](../README.md#what-undo-does-and-why) [2](#here) [3](https://example.com/x.md) " +
+			"`[4](code.md)`\n\n" +
 			"| A |\n|---|\n| [5](README.md) [6](../README.md#here) ![7](gone.svg) |\n")},
 	}
 	if got, want := deadLinks(files, "docs/a.md"), []string{"README.md", "../README.md#here", "gone.svg"}; !slices.Equal(got, want) {

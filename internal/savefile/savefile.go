@@ -32,7 +32,8 @@ type File struct {
 
 // Resolve makes a folder absolute, from base or ~, and follows the links in as much of it as exists.
 func Resolve(dir, base string) (string, error) {
-	if rest, ok := strings.CutPrefix(dir, "~"); ok && (rest == "" || os.IsPathSeparator(rest[0])) {
+	rest, tilde := strings.CutPrefix(dir, "~")
+	if tilde && (rest == "" || os.IsPathSeparator(rest[0])) {
 		home, err := os.UserHomeDir()
 		if err != nil {
 			return "", err
@@ -41,19 +42,24 @@ func Resolve(dir, base string) (string, error) {
 	} else if !filepath.IsAbs(dir) {
 		dir = filepath.Join(base, dir)
 	}
-	dir = filepath.Clean(dir)
-	missing := ""
-	for existing := dir; ; existing = filepath.Dir(existing) {
-		if _, err := os.Lstat(existing); errors.Is(err, fs.ErrNotExist) && existing != filepath.Dir(existing) {
-			missing = filepath.Join(filepath.Base(existing), missing)
-			continue
-		}
-		resolved, err := filepath.EvalSymlinks(existing)
+	return followLinks(filepath.Clean(dir))
+}
+
+// followLinks fails on a link that leads nowhere, since a file saved through it could land anywhere.
+func followLinks(dir string) (string, error) {
+	parent := filepath.Dir(dir)
+	if _, err := os.Lstat(dir); errors.Is(err, fs.ErrNotExist) && parent != dir {
+		resolved, err := followLinks(parent)
 		if err != nil {
-			return "", mail.Errorf(mail.InvalidArgument, "dir cannot be used: %w", err)
+			return "", err
 		}
-		return filepath.Join(resolved, missing), nil
+		return filepath.Join(resolved, filepath.Base(dir)), nil
 	}
+	resolved, err := filepath.EvalSymlinks(dir)
+	if err != nil {
+		return "", mail.Errorf(mail.InvalidArgument, "dir cannot be used: %w", err)
+	}
+	return resolved, nil
 }
 
 // Save streams content to a new file in dir, numbering a name that is taken. If it fails, no file stays.
@@ -88,7 +94,8 @@ func create(dir, name string) (*os.File, error) {
 
 func diskError(err error) error {
 	if _, fromDisk := errors.AsType[*fs.PathError](err); fromDisk {
-		return mail.Errorf(mail.Unavailable, "cannot save the file: %w", err).WithHint("Check that the disk has room and that the folder can be written.")
+		return mail.Errorf(mail.Unavailable, "cannot save the file: %w", err).
+			WithHint("Check that the disk has room and that the folder can be written.")
 	}
 	return err
 }

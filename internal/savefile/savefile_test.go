@@ -47,7 +47,8 @@ func FuzzSafeName(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, name string) {
 		got := SafeName(name)
-		if !filepath.IsLocal(got) || strings.ContainsAny(got, `/\:`) || strings.Trim(got, ". ") != got || len(got) > longestName+1 || !utf8.ValidString(got) {
+		plain := filepath.IsLocal(got) && !strings.ContainsAny(got, `/\:`) && strings.Trim(got, ". ") == got
+		if !plain || len(got) > longestName+1 || !utf8.ValidString(got) {
 			t.Errorf("%q gave %q", name, got)
 		}
 	})

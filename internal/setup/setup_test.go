@@ -87,7 +87,8 @@ func TestMachinePolicyAndOneDeviceCodeLeadToMail(t *testing.T) {
 	var written string
 	for i, o := range []setup.Options{withAddress, {Auto: true, SignInName: func() (string, error) { return "sam@contoso.example", nil }}} {
 		shown, err := c.run(o, "unread")
-		if check(t, err); shown != "" || len(c.Store.Requests()) > 0 || i > 0 && c.configText() != written {
+		check(t, err)
+		if shown != "" || len(c.Store.Requests()) > 0 || i > 0 && c.configText() != written {
 			t.Fatalf("showed %q, asked %v, wrote %s", shown, c.Store.Requests(), c.configText())
 		}
 		written = c.configText()
@@ -111,7 +112,8 @@ func TestPersonSetsUpMicrosoft365(t *testing.T) {
 	c := newComputer(t)
 	shown, err := c.run(setup.Options{}, "Sam Doe <sam@contoso.example>", "7", "", "", entra.ClientID)
 	check(t, err)
-	apptest.WantText(t, shown, "Found Microsoft 365", "m365mail admin", "enter the code", "--browser", "Signed in as sam@contoso.example", "m365mail connect")
+	apptest.WantText(t, shown, "Found Microsoft 365", "m365mail admin", "enter the code", "--browser",
+		"Signed in as sam@contoso.example", "m365mail connect")
 	c.WantMail("graph")
 }
 
@@ -138,8 +140,10 @@ func TestServersOfOtherProviders(t *testing.T) {
 		{"sam@gmail.com", "gmail", "imaps://imap.gmail.com:993", "smtps://smtp.gmail.com:465", nil},
 		{"kim@gmail.com", "gmail2", "imaps://imap.gmail.com:993", "smtps://smtp.gmail.com:465", nil},
 		{"sam@studio.example", "studio", "imaps://imap.gmail.com:993", "smtps://smtp.gmail.com:465", nil},
-		{"sam@club.example", "club", "imaps://mx.club.example:993", "smtp://mx.club.example:587", []string{"3", "mx.club.example", "mx.club.example", ""}},
-		{"sam@all.example", "work", "imap://mx.all.example:143", "smtps://mx.all.example:465", []string{"3", "mx.all.example:143", "mx.all.example:465", ""}},
+		{"sam@club.example", "club", "imaps://mx.club.example:993", "smtp://mx.club.example:587",
+			[]string{"3", "mx.club.example", "mx.club.example", ""}},
+		{"sam@all.example", "work", "imap://mx.all.example:143", "smtps://mx.all.example:465",
+			[]string{"3", "mx.all.example:143", "mx.all.example:465", ""}},
 	} {
 		_, err := c.run(saving(config.Account{Address: want.address}), want.answers...)
 		check(t, err)

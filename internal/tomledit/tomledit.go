@@ -1,4 +1,5 @@
 // Package tomledit changes single keys of a TOML text and leaves every other byte, comments included, as it was.
+// go-toml can only write a whole document, without its comments.
 package tomledit
 
 import (
@@ -65,18 +66,23 @@ func Set(text string, path []string, value any) (string, error) {
 
 // Remove takes out a key, or a table with all that it holds.
 func Remove(text string, path []string) (string, error) {
-	return edit(text, path, nil, func() (string, error) {
-		for _, e := range slices.Backward(Entries(text)) {
-			if hasPrefix(e.Path, path) {
-				before := text[:strings.LastIndexByte(text[:e.start], '\n')+1]
-				if gap := newline(text); e.isHeader() && strings.HasSuffix(before, gap+gap) {
-					before = strings.TrimSuffix(before, gap)
-				}
-				text = before + text[lineEnd(text, e.end):]
-			}
+	return edit(text, path, nil, func() (string, error) { return removeLines(text, path), nil })
+}
+
+// removeLines also takes the blank line above a header.
+func removeLines(text string, path []string) string {
+	eol := newline(text)
+	for _, e := range slices.Backward(Entries(text)) {
+		if !hasPrefix(e.Path, path) {
+			continue
 		}
-		return text, nil
-	})
+		before := text[:strings.LastIndexByte(text[:e.start], '\n')+1]
+		if e.isHeader() && strings.HasSuffix(before, eol+eol) {
+			before = strings.TrimSuffix(before, eol)
+		}
+		text = before + text[lineEnd(text, e.end):]
+	}
+	return text
 }
 
 // edit rewrites the value that is or holds the key at path, or else calls byLines. A nil value removes the key.
@@ -102,6 +108,7 @@ func edit(text string, path []string, value any, byLines func() (string, error))
 	return text, toml.Unmarshal([]byte(text), new(map[string]any))
 }
 
+// rewrite writes e's value anew. Where e is an inline table that holds the key, that is the whole table.
 func rewrite(text string, e Entry, values map[string]any, path []string, value any) (string, error) {
 	table, whole := values, value
 	for i, name := range path[:len(path)-1] {
@@ -112,17 +119,21 @@ func rewrite(text string, e Entry, values map[string]any, path []string, value a
 		if !ok {
 			return "", fmt.Errorf("%s is not a table", strings.Join(path[:i+1], "."))
 		}
-		if table = inner; i == len(e.Path)-1 {
+		table = inner
+		if i == len(e.Path)-1 {
 			whole = inner
 		}
 	}
-	if table[path[len(path)-1]] = value; value == nil {
-		delete(table, path[len(path)-1])
+	if key := path[len(path)-1]; value == nil {
+		delete(table, key)
+	} else {
+		table[key] = value
 	}
 	encoded, err := encode(whole)
 	return text[:e.nameEnd] + " = " + encoded + text[e.end:], err
 }
 
+// insert adds a key after the last line of its table, or with a new table at the end.
 func insert(text string, path []string, value any) (string, error) {
 	encoded, err := encode(value)
 	if err != nil {

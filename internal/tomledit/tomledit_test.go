@@ -37,7 +37,8 @@ func TestRemove(t *testing.T) {
 		"[c]\n":                                                                 "[c]\n",
 	} {
 		for _, eol := range []string{"\n", "\r\n"} {
-			if got, err := Remove(strings.ReplaceAll(before, "\n", eol), []string{"a", "b"}); got != strings.ReplaceAll(want, "\n", eol) || err != nil {
+			got, err := Remove(strings.ReplaceAll(before, "\n", eol), []string{"a", "b"})
+			if got != strings.ReplaceAll(want, "\n", eol) || err != nil {
 				t.Errorf("%q:\n got %q, %v\nwant %q", before, got, err, want)
 			}
 		}

@@ -53,7 +53,7 @@ type Service struct {
 	audit     *audit.Log
 	extractor *extract.Reader
 	jobs      *jobs
-	uploads   *upload.Desk
+	uploads   *upload.Site
 }
 
 // New touches no file and no server.

@@ -17,7 +17,8 @@ import (
 var assets embed.FS
 
 const (
-	contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+	contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; " +
+		"base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 	// stallLimit ends an upload that has stopped, which would keep its page busy.
 	stallLimit = time.Minute
 	// formOverhead is room for the boundaries and headers around a request's files.
@@ -43,27 +44,27 @@ var (
 )
 
 // ServeHTTP serves what is under [Path]. The token in a page's URL is its only credential.
-func (d *Desk) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+func (s *Site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	header := w.Header()
 	header.Set("Content-Security-Policy", contentPolicy)
 	header.Set("Referrer-Policy", "same-origin")
 	header.Set("X-Content-Type-Options", "nosniff")
 	header.Set("Cache-Control", "no-store")
-	d.handler().ServeHTTP(w, r)
+	s.handler().ServeHTTP(w, r)
 }
 
-func (d *Desk) routes() http.Handler {
+func (s *Site) routes() http.Handler {
 	mux := http.NewServeMux()
 	// Windows takes media types from its registry, where they are often wrong.
 	mux.Handle("GET "+Path+"page.css", asset("page.css", "text/css"))
 	mux.Handle("GET "+Path+"page.js", asset("page.js", "text/javascript"))
-	mux.Handle("GET "+Path+"{token}", d.onPage(func(w http.ResponseWriter, r *http.Request, _ *page) error {
+	mux.Handle("GET "+Path+"{token}", s.onPage(func(w http.ResponseWriter, r *http.Request, _ *page) error {
 		asset("page.html", "text/html")(w, r)
 		return nil
 	}))
-	mux.Handle("GET "+Path+"{token}/files", d.onPage(d.list))
-	mux.Handle("POST "+Path+"{token}", d.onPage(d.add))
-	mux.Handle("DELETE "+Path+"{token}/files/{key}", d.onPage(d.remove))
+	mux.Handle("GET "+Path+"{token}/files", s.onPage(s.list))
+	mux.Handle("POST "+Path+"{token}", s.onPage(s.add))
+	mux.Handle("DELETE "+Path+"{token}/files/{key}", s.onPage(s.remove))
 	return http.NewCrossOriginProtection().Handler(mux)
 }
 
@@ -74,13 +75,13 @@ func asset(name, mediaType string) http.HandlerFunc {
 	}
 }
 
-func (d *Desk) onPage(serve func(http.ResponseWriter, *http.Request, *page) error) http.HandlerFunc {
+func (s *Site) onPage(serve func(http.ResponseWriter, *http.Request, *page) error) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		d.mu.Lock()
-		p := d.find(func(p *page) bool {
+		s.mu.Lock()
+		p := s.find(func(p *page) bool {
 			return subtle.ConstantTimeCompare([]byte(p.token), []byte(r.PathValue("token"))) == 1
 		})
-		d.mu.Unlock()
+		s.mu.Unlock()
 		var err error = errEnded
 		if p != nil {
 			err = serve(w, r, p)
@@ -98,20 +99,20 @@ type listing struct {
 	MaxFiles int     `json:"max_files"`
 }
 
-func (d *Desk) list(w http.ResponseWriter, _ *http.Request, p *page) error {
-	d.mu.Lock()
-	state := listing{Files: append([]*file{}, p.files...), MaxSize: d.maxSize, MaxFiles: mostFiles}
-	d.mu.Unlock()
+func (s *Site) list(w http.ResponseWriter, _ *http.Request, p *page) error {
+	s.mu.Lock()
+	state := listing{Files: append([]*file{}, p.files...), MaxSize: s.maxSize, MaxFiles: mostFiles}
+	s.mu.Unlock()
 	w.Header().Set("Content-Type", "application/json")
 	return json.NewEncoder(w).Encode(state)
 }
 
 // change edits a page under the lock, if it is still open to that.
-func (d *Desk) change(p *page, edit func() error) error {
-	d.mu.Lock()
-	defer d.mu.Unlock()
+func (s *Site) change(p *page, edit func() error) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	switch {
-	case !slices.Contains(d.pages, p):
+	case !slices.Contains(s.pages, p):
 		return errEnded
 	case p.taken:
 		return errTaken
@@ -119,8 +120,8 @@ func (d *Desk) change(p *page, edit func() error) error {
 	return edit()
 }
 
-func (d *Desk) remove(w http.ResponseWriter, r *http.Request, p *page) error {
-	err := d.change(p, func() error {
+func (s *Site) remove(w http.ResponseWriter, r *http.Request, p *page) error {
+	err := s.change(p, func() error {
 		if i := slices.IndexFunc(p.files, func(f *file) bool { return f.Key == r.PathValue("key") }); i >= 0 {
 			discard(p.files[i])
 			p.files = slices.Delete(p.files, i, i+1)
@@ -130,18 +131,18 @@ func (d *Desk) remove(w http.ResponseWriter, r *http.Request, p *page) error {
 	if err != nil {
 		return err
 	}
-	return d.list(w, r, p)
+	return s.list(w, r, p)
 }
 
 // add takes all the files of a multipart form, or none.
-func (d *Desk) add(w http.ResponseWriter, r *http.Request, p *page) error {
-	room, places := d.maxSize, mostFiles
-	err := d.change(p, func() error {
+func (s *Site) add(w http.ResponseWriter, r *http.Request, p *page) error {
+	bytesLeft, filesLeft := s.maxSize, mostFiles
+	err := s.change(p, func() error {
 		if p.receiving {
 			return errBusy
 		}
 		for _, f := range p.files {
-			room, places = room-f.Size, places-1
+			bytesLeft, filesLeft = bytesLeft-f.Size, filesLeft-1
 		}
 		p.receiving = true
 		return nil
@@ -149,10 +150,11 @@ func (d *Desk) add(w http.ResponseWriter, r *http.Request, p *page) error {
 	if err != nil {
 		return err
 	}
-	r.Body = http.MaxBytesReader(w, watchedBody{r.Body, http.NewResponseController(w)}, room+formOverhead)
-	files, failure := receive(r, room, places)
-	err = d.change(p, func() error {
-		if p.receiving = false; failure == nil {
+	r.Body = http.MaxBytesReader(w, watchedBody{r.Body, http.NewResponseController(w)}, bytesLeft+formOverhead)
+	files, failure := receive(r, bytesLeft, filesLeft)
+	err = s.change(p, func() error {
+		p.receiving = false
+		if failure == nil {
 			p.files = append(p.files, files...)
 		}
 		return failure
@@ -161,12 +163,12 @@ func (d *Desk) add(w http.ResponseWriter, r *http.Request, p *page) error {
 		discard(files...)
 		return err
 	}
-	return d.list(w, r, p)
+	return s.list(w, r, p)
 }
 
 // receive also gives the files that it has stored when it fails.
-func receive(r *http.Request, room int64, places int) (files []*file, _ error) {
-	if r.ContentLength > room+formOverhead {
+func receive(r *http.Request, bytesLeft int64, filesLeft int) (files []*file, _ error) {
+	if r.ContentLength > bytesLeft+formOverhead {
 		return nil, errTooLarge
 	}
 	form, err := r.MultipartReader()
@@ -180,17 +182,18 @@ func receive(r *http.Request, room int64, places int) (files []*file, _ error) {
 			return files, nil
 		case err != nil:
 			return files, errBroken
-		case len(files) == places:
+		case len(files) == filesLeft:
 			return files, errTooMany
 		}
-		f, err := spool(part.FileName(), io.LimitReader(part, room+1))
+		f, err := spool(part.FileName(), io.LimitReader(part, bytesLeft+1))
 		if _, disk := errors.AsType[*fs.PathError](err); disk {
 			return files, errNoRoom
 		} else if err != nil {
 			return files, errBroken
 		}
 		files = append(files, f)
-		if room -= f.Size; room < 0 {
+		bytesLeft -= f.Size
+		if bytesLeft < 0 {
 			return files, errTooLarge
 		}
 	}

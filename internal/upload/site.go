@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	// Path is where a server of the caller's must route to a [Desk].
+	// Path is where a server of the caller's must route to a [Site].
 	Path = "/upload/"
 
 	// life is how long a link works, and how long files that were taken wait for their mail to be saved.
@@ -25,8 +25,8 @@ const (
 	mostFiles = 20
 )
 
-// Desk holds the open pages. It is safe for concurrent use.
-type Desk struct {
+// Site holds the open pages, and serves them. It is safe for concurrent use.
+type Site struct {
 	maxSize int64
 	handler func() http.Handler
 
@@ -36,7 +36,7 @@ type Desk struct {
 	loopback *http.Server
 }
 
-// page is one link and what was dropped on it. The desk's lock guards it.
+// page is one link and what was dropped on it. The site's lock guards it.
 type page struct {
 	id, token string
 	expiry    *time.Timer
@@ -46,15 +46,15 @@ type page struct {
 }
 
 // New touches no file and opens no port. maxSize is the most bytes that one page takes.
-func New(maxSize int64) *Desk {
-	d := &Desk{maxSize: maxSize}
-	d.handler = sync.OnceValue(d.routes)
-	return d
+func New(maxSize int64) *Site {
+	s := &Site{maxSize: maxSize}
+	s.handler = sync.OnceValue(s.routes)
+	return s
 }
 
 type originKey struct{}
 
-// ServedAt marks a call as coming through a server that routes [Path] to the desk, and that a person reaches at origin.
+// ServedAt marks a call as coming through a server that routes [Path] to the site, and that a person reaches at origin.
 func ServedAt(ctx context.Context, origin string) context.Context {
 	return context.WithValue(ctx, originKey{}, origin)
 }
@@ -66,27 +66,29 @@ type Link struct {
 }
 
 // Open makes a page whose files go by id.
-func (d *Desk) Open(ctx context.Context, id string) (Link, error) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if len(d.pages) == mostPages {
-		return Link{}, mail.Errorf(mail.TooLarge, "%d upload pages are open, which is the most", mostPages).WithHint("Use one of them. Each ends when it is used, or after an hour.")
+func (s *Site) Open(ctx context.Context, id string) (Link, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.pages) == mostPages {
+		return Link{}, mail.Errorf(mail.TooLarge, "%d upload pages are open, which is the most", mostPages).
+			WithHint("Use one of them. Each ends when it is used, or after an hour.")
 	}
 	origin, served := ctx.Value(originKey{}).(string)
 	if !served {
-		if err := d.listen(ctx); err != nil {
-			return Link{}, mail.Errorf(mail.Unavailable, "cannot open a port for the upload page: %w", err).WithHint("Attach the file by its path.")
+		if err := s.listen(ctx); err != nil {
+			return Link{}, mail.Errorf(mail.Unavailable, "cannot open a port for the upload page: %w", err).
+				WithHint("Attach the file by its path.")
 		}
-		origin = "http://" + d.loopback.Addr
+		origin = "http://" + s.loopback.Addr
 	}
 	p := &page{id: id, token: rand.Text()}
-	p.expiry = time.AfterFunc(life, func() { d.end(func(other *page) bool { return other == p }) })
-	d.pages = append(d.pages, p)
+	p.expiry = time.AfterFunc(life, func() { s.end(func(other *page) bool { return other == p }) })
+	s.pages = append(s.pages, p)
 	return Link{URL: origin + Path + p.token, Expires: time.Now().Add(life)}, nil
 }
 
-func (d *Desk) listen(ctx context.Context) error {
-	if d.loopback != nil {
+func (s *Site) listen(ctx context.Context) error {
+	if s.loopback != nil {
 		return nil
 	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
@@ -103,20 +105,20 @@ func (d *Desk) listen(ctx context.Context) error {
 				http.Error(w, "This server does not answer to that name.", http.StatusForbidden)
 				return
 			}
-			d.ServeHTTP(w, r)
+			s.ServeHTTP(w, r)
 		}),
 	}
-	d.loopback = server
+	s.loopback = server
 	go func() { _ = server.Serve(listener) }()
 	return nil
 }
 
 // Take gives a page's files, and closes it to changes, so that the person never adds one that the mail lacks.
 // It can be repeated until the page is spent or expires.
-func (d *Desk) Take(id string) ([]mail.File, error) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	p := d.find(func(p *page) bool { return p.id == id })
+func (s *Site) Take(id string) ([]mail.File, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	p := s.find(func(p *page) bool { return p.id == id })
 	switch {
 	case p == nil:
 		return nil, mail.Errorf(mail.NotFound, "there is no upload %s: it was used, has expired, or ended when the server restarted", id).
@@ -137,25 +139,25 @@ func (d *Desk) Take(id string) ([]mail.File, error) {
 }
 
 // Spend ends the pages that were taken and whose ids are used, and deletes their files.
-func (d *Desk) Spend(used func(id string) bool) {
-	d.end(func(p *page) bool { return p.taken && used(p.id) })
+func (s *Site) Spend(used func(id string) bool) {
+	s.end(func(p *page) bool { return p.taken && used(p.id) })
 }
 
 // Close ends every page, and deletes its files.
-func (d *Desk) Close() error {
-	d.end(func(*page) bool { return true })
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if d.loopback == nil {
+func (s *Site) Close() error {
+	s.end(func(*page) bool { return true })
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.loopback == nil {
 		return nil
 	}
-	return d.loopback.Close()
+	return s.loopback.Close()
 }
 
-func (d *Desk) end(ends func(*page) bool) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.pages = slices.DeleteFunc(d.pages, func(p *page) bool {
+func (s *Site) end(ends func(*page) bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.pages = slices.DeleteFunc(s.pages, func(p *page) bool {
 		if !ends(p) {
 			return false
 		}
@@ -166,9 +168,9 @@ func (d *Desk) end(ends func(*page) bool) {
 }
 
 // find needs the lock.
-func (d *Desk) find(is func(*page) bool) *page {
-	if i := slices.IndexFunc(d.pages, is); i >= 0 {
-		return d.pages[i]
+func (s *Site) find(is func(*page) bool) *page {
+	if i := slices.IndexFunc(s.pages, is); i >= 0 {
+		return s.pages[i]
 	}
 	return nil
 }

@@ -24,20 +24,20 @@ const (
 
 type fixture struct {
 	*testing.T
-	*Desk
+	*Site
 	url string
 }
 
 // open has one page, whose id is "u1", and opens no port.
 func open(t *testing.T) fixture {
 	t.Helper()
-	d := New(maxSize)
-	t.Cleanup(func() { _ = d.Close() })
-	link, err := d.Open(ServedAt(t.Context(), origin), "u1")
+	s := New(maxSize)
+	t.Cleanup(func() { _ = s.Close() })
+	link, err := s.Open(ServedAt(t.Context(), origin), "u1")
 	if err != nil {
 		t.Fatal(err)
 	}
-	return fixture{t, d, link.URL}
+	return fixture{t, s, link.URL}
 }
 
 // form has a file of each size.
@@ -90,7 +90,8 @@ func readable(t *testing.T, file mail.File) bool {
 
 func TestOnlyTheLinkOpensThePage(t *testing.T) {
 	f := open(t)
-	if policy := f.request(http.StatusOK, http.MethodGet, f.url, nil).Get("Content-Security-Policy"); !strings.HasPrefix(policy, "default-src 'none'") {
+	policy := f.request(http.StatusOK, http.MethodGet, f.url, nil).Get("Content-Security-Policy")
+	if !strings.HasPrefix(policy, "default-src 'none'") {
 		t.Errorf("the policy is %q", policy)
 	}
 	if token := strings.TrimPrefix(f.url, origin+Path); len(token) < 26 || open(t).url == f.url {
@@ -111,7 +112,8 @@ func TestLimitsRefuseAWholeUploadAndKeepEarlierOnes(t *testing.T) {
 	f.post(http.StatusBadRequest)
 	whole := form(100, 100)
 	for _, cut := range []int{len(whole) / 2, len(whole) - 50, len(whole) - 5} {
-		f.request(http.StatusBadRequest, http.MethodPost, f.url, io.MultiReader(bytes.NewReader(whole[:cut]), iotest.ErrReader(io.ErrUnexpectedEOF)))
+		broken := io.MultiReader(bytes.NewReader(whole[:cut]), iotest.ErrReader(io.ErrUnexpectedEOF))
+		f.request(http.StatusBadRequest, http.MethodPost, f.url, broken)
 	}
 	f.post(http.StatusOK, 400, 0)
 	f.take(3)
@@ -150,10 +152,10 @@ func TestFilesAreNotTakenHalfWayNorChangedAfterwards(t *testing.T) {
 }
 
 func TestFilesAreDeleted(t *testing.T) {
-	for name, end := range map[string]func(*Desk){
-		"after use": func(d *Desk) { d.Spend(func(id string) bool { return id == "u1" }) },
-		"on expiry": func(*Desk) { time.Sleep(2 * time.Minute) },
-		"at exit":   func(d *Desk) { _ = d.Close() },
+	for name, end := range map[string]func(*Site){
+		"after use": func(s *Site) { s.Spend(func(id string) bool { return id == "u1" }) },
+		"on expiry": func(*Site) { time.Sleep(2 * time.Minute) },
+		"at exit":   func(s *Site) { _ = s.Close() },
 	} {
 		t.Run(name, func(t *testing.T) {
 			dir := t.TempDir()
@@ -167,7 +169,7 @@ func TestFilesAreDeleted(t *testing.T) {
 				if time.Sleep(life - time.Minute); !readable(t, file) {
 					t.Error("the file went while its mail could still be under way")
 				}
-				end(f.Desk)
+				end(f.Site)
 				if left, _ := os.ReadDir(dir); len(left) > 0 || readable(t, file) {
 					t.Errorf("the file is still there: %v", left)
 				}

@@ -2,7 +2,10 @@ package e2e
 
 import (
 	"bytes"
+	"fmt"
 	"io/fs"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"testing"
@@ -44,5 +47,36 @@ func TestNoBodyOrSecretReachesALogOrTheDisk(t *testing.T) {
 				return err
 			}))
 		}
+	})
+}
+
+// Loopback goes round a proxy, so this one sees only what is meant for a host that is not the account's.
+func TestNoOtherHostIsContacted(t *testing.T) {
+	onEachBackend(t, emptyMailbox, func(t *testing.T, w *world) {
+		var asked syncBuffer
+		proxy := httptest.NewServer(http.HandlerFunc(func(reply http.ResponseWriter, r *http.Request) {
+			fmt.Fprintln(&asked, r.Host)
+			reply.WriteHeader(http.StatusForbidden)
+		}))
+		defer proxy.Close()
+		w.env = []string{"HTTPS_PROXY=" + proxy.URL, "HTTP_PROXY=" + proxy.URL}
+		parent := w.deliver(incoming{HTML: true, Body: `<p>Price is 40</p><img src="https://tracker.example/open.gif">`})
+
+		w.mustRun("version")
+		if w.account == "cloud" {
+			w.mustRun("login", "cloud")
+		}
+		a := w.serve()
+		a.call("read_messages", args{"ids": a.find(nil)})
+		wantList(t, w.send(a, args{"reply": parent, "body": "Agreed"}).Recipients, outsider)
+		w.check(a.Close())
+		if asked.String() != "" {
+			t.Fatalf("these hosts were asked for:\n%s", &asked)
+		}
+
+		// The proxy does see a request for another host.
+		w.editConfig(w.Sandbox.Accounts["onprem"].URL, "https://mail.plant.example/EWS/Exchange.asmx")
+		w.serve().try("list_folders", args{"account": "onprem"})
+		wantParts(t, asked.String(), "mail.plant.example")
 	})
 }

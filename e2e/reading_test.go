@@ -97,6 +97,20 @@ func TestALongThreadIsGivenWhole(t *testing.T) {
 	}, everyServer...)
 }
 
+func TestAMatchInTheLastOfAThreadIsShown(t *testing.T) {
+	onEachBackend(t, emptyMailbox, func(_ *testing.T, w *world) {
+		root := w.deliver(incoming{Subject: "Plan", Received: longAgo})
+		for i := 1; i <= 10; i++ {
+			w.deliver(incoming{Subject: "Re: Plan", Body: fmt.Sprint("Turn ", i), Headers: replyingTo(root), Received: hoursAgo(20 - i)})
+		}
+		w.deliver(incoming{Subject: "Re: Plan", Body: "We sign on Friday", Headers: replyingTo(root)})
+		a := w.serve()
+		last := a.find(args{"text": "friday"})
+		a.call("read_threads", args{"ids": last}).
+			want("threads.0.messages.11.id", last, "threads.0.messages.11.body", "We sign on Friday", "threads.0.omitted", nil)
+	})
+}
+
 func TestAThreadLosesNoAnswerInsideAQuote(t *testing.T) {
 	onEachBackend(t, emptyMailbox, func(t *testing.T, w *world) {
 		const header = "\r\n\r\nFrom: Sam <sam@contoso.example>\r\nSent: Monday, 3 March 2025 09:00\r\nTo: Pat\r\nSubject: Terms\r\n\r\n"

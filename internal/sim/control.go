@@ -3,6 +3,7 @@ package sim
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -30,25 +31,21 @@ func (s *Server) startControl() (err error) {
 
 func (s *Server) controls() map[string]control {
 	return map[string]control{
-		"POST /deliver":    s.deliver,
-		"GET /mailbox":     func(r *http.Request) (any, error) { return s.Mailbox(r.URL.Query().Get("account")) },
-		"GET /outbound":    show(s.Store.Outbound),
-		"DELETE /outbound": do(s.Store.ClearOutbound),
-		"GET /requests":    show(s.Store.Requests),
-		"DELETE /requests": do(s.Store.ClearRequests),
-		"POST /fault":      withJSON(s.Store.AddFault),
-		"GET /fault":       show(s.Store.Faults),
-		"DELETE /fault":    do(s.Store.ClearFaults),
-		"POST /outlook":    withJSON(s.Outlook),
-		"POST /rights":     withJSON(s.grant),
-		"POST /switch":     s.setSwitch,
-		"POST /advance":    withDuration("by", s.Store.Advance),
-		"POST /sent-delay": withDuration("delay", s.Store.SetSentDelay),
-		"POST /expire-sync": do(func() {
-			for _, b := range s.Store.Mailboxes() {
-				b.ExpireSyncStates()
-			}
-		}),
+		"POST /deliver":     s.deliver,
+		"GET /mailbox":      func(r *http.Request) (any, error) { return s.Mailbox(r.URL.Query().Get("account")) },
+		"GET /outbound":     show(s.Store.Outbound),
+		"DELETE /outbound":  do(s.Store.ClearOutbound),
+		"GET /requests":     show(s.Store.Requests),
+		"DELETE /requests":  do(s.Store.ClearRequests),
+		"POST /fault":       withJSON(s.Store.AddFault),
+		"GET /fault":        show(s.Store.Faults),
+		"DELETE /fault":     do(s.Store.ClearFaults),
+		"POST /outlook":     withJSON(s.Outlook),
+		"POST /rights":      withJSON(s.grant),
+		"POST /switch":      s.setSwitch,
+		"POST /advance":     withDuration("by", s.Store.Advance),
+		"POST /sent-delay":  withDuration("delay", s.Store.SetSentDelay),
+		"POST /expire-sync": do(s.expireSyncStates),
 
 		"POST /entra/expire-tokens": do(s.Entra.ExpireTokens),
 		"POST /entra/revoke":        do(s.Entra.RevokeRefreshTokens),
@@ -58,10 +55,7 @@ func (s *Server) controls() map[string]control {
 		"POST /entra/approve":       withParameter("code", s.Entra.Approve),
 		"POST /entra/decline":       withParameter("code", s.Entra.Decline),
 		"POST /entra/browse":        withParameter("url", s.Entra.Browse),
-		"POST /entra/behaviour": withJSON(func(wanted entra.Behaviour) error {
-			s.Entra.Configure(func(b *entra.Behaviour) { *b = wanted })
-			return nil
-		}),
+		"POST /entra/behaviour":     withJSON(s.setBehaviour),
 	}
 }
 
@@ -152,6 +146,23 @@ func (s *Server) setSwitch(r *http.Request) (any, error) {
 	return nil, nil
 }
 
+func (s *Server) expireSyncStates() {
+	for _, b := range s.Store.Mailboxes() {
+		b.ExpireSyncStates()
+	}
+}
+
+func (s *Server) setBehaviour(wanted entra.Behaviour) error {
+	if min(wanted.PendingPolls, wanted.TokenSeconds, wanted.DeviceCodeSeconds) < 0 {
+		return errors.New("pending_polls, token_seconds and device_code_seconds cannot be negative")
+	}
+	if b := s.Store.Mailbox(wanted.SignInAs); wanted.SignInAs != "" && (b == nil || b.Shared) {
+		return fmt.Errorf("sign_in_as is %q, and must be an account that can sign in, such as cloud", wanted.SignInAs)
+	}
+	s.Entra.Configure(func(b *entra.Behaviour) { *b = wanted })
+	return nil
+}
+
 type grant struct {
 	Account string `json:"account"`
 	Mailbox string `json:"mailbox"`
@@ -161,8 +172,12 @@ type grant struct {
 func (s *Server) grant(g grant) error {
 	user, userErr := s.mailbox(g.Account)
 	shared, err := s.mailbox(g.Mailbox)
-	if err = cmp.Or(userErr, err); err == nil {
-		shared.Grant(user, g.Rights)
+	if err := cmp.Or(userErr, err); err != nil {
+		return err
 	}
-	return err
+	if shared == user {
+		return errors.New("an account has every right to its own mailbox; name another as mailbox")
+	}
+	shared.Grant(user, g.Rights)
+	return nil
 }

@@ -45,6 +45,11 @@ func TestControlRoutes(t *testing.T) {
 		{"GET /fault", "", 200, "drop_after_accept"},
 		{"POST /fault", `{"on":"send","do":"explode"}`, 400, "must be one of"},
 		{"POST /fault", `{"on":"send","do":"hang","time":2}`, 400, "unknown field"},
+		{"POST /rights", `{"mailbox":"support@contoso.example","full_access":true}`, 200, "{}"},
+		{"POST /rights", `{"full_access":true}`, 400, "its own mailbox"},
+		{"POST /entra/behaviour", `{"sign_in_as":"personal"}`, 200, "{}"},
+		{"POST /entra/behaviour", `{"sign_in_as":"nobody"}`, 400, "sign_in_as"},
+		{"POST /entra/behaviour", `{"token_seconds":-5}`, 400, "negative"},
 		{"POST /switch?name=nope", "", 400, "sent-copy-late"},
 		{"POST /advance?by=-1h", "", 400, "duration"},
 	} {

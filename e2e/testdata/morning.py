@@ -1,4 +1,4 @@
-"""Checks a mailbox after morning_test.go's work, with imaplib or exchangelib. Usage: morning.py URL USER PASSWORD FILE."""
+"""Checks a mailbox after other_clients_test.go's work, with imaplib or exchangelib. Usage: morning.py URL USER PASSWORD FILE."""
 
 import email
 import email.policy

@@ -94,7 +94,8 @@ func (f *httpFlags) checkPublicURL() error {
 
 func (f *httpFlags) serve(cmd *cobra.Command, cfg *config.Config, server *tools.Server) error {
 	if !cfg.HTTPAllowed {
-		return mail.Errorf(mail.PolicyDenied, "the machine policy has http = false").WithHint("Serve on standard input and output, without --http.")
+		return mail.Errorf(mail.PolicyDenied, "the machine policy has http = false").
+			WithHint("Serve on standard input and output, without --http.")
 	}
 	token, source, err := bearerToken(cmd, cfg)
 	if err != nil {

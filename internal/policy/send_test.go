@@ -13,10 +13,12 @@ func TestAllowRecipients(t *testing.T) {
 			t.Errorf("%s: %v", address, err)
 		}
 	}
-	for _, address := range []string{"x@example.com.evil.test", "x@evilexample.com", "x@sub.example.com", "x@corp.example", "x@evilcorp.example",
+	for _, address := range []string{
+		"x@example.com.evil.test", "x@evilexample.com", "x@sub.example.com", "x@corp.example", "x@evilcorp.example",
 		"x@ex\u0430mple.com", "x@bucher.example", "\u212Aim@partner.example", "kim+x@partner.example", `"x@example.com" <x@evil.test>`,
 		`"x@evil.test"@example.com`, "x%evil.test@example.com", "evil.test!x@example.com", "x@evil.test, y@example.com",
-		"x@evil.test@example.com", "example.com", "/o=Contoso/cn=Recipients/cn=x", "x@[192.0.2.1]", ""} {
+		"x@evil.test@example.com", "example.com", "/o=Contoso/cn=Recipients/cn=x", "x@[192.0.2.1]", "",
+	} {
 		_, err := p.CheckSend(sam, "", []string{"ok@example.com", address})
 		wantRefusal(t, err, "allow_recipients", "the test's layer", fmt.Sprintf("%q", address))
 	}
@@ -24,9 +26,13 @@ func TestAllowRecipients(t *testing.T) {
 }
 
 func TestDenyRecipients(t *testing.T) {
-	p := only(Layer{AllowRecipients: patterns("*"), DenyRecipients: patterns("@rival.example", "ceo@contoso.example", "xn--bcher-kva.example")})
-	for _, address := range []string{"x@RIVAL.example", "x@rival.example.", "x@\uFF52ival.example", "x@rival\u3002example", "x@ri\u00ADval.example",
-		"Friend <x@rival.example>", "CEO+news@contoso.example", `"ceo"@contoso.example`, "x@bücher.example", "x%rival.example@relay.example", "nobody"} {
+	denied := patterns("@rival.example", "ceo@contoso.example", "xn--bcher-kva.example")
+	p := only(Layer{AllowRecipients: patterns("*"), DenyRecipients: denied})
+	for _, address := range []string{
+		"x@RIVAL.example", "x@rival.example.", "x@\uFF52ival.example", "x@rival\u3002example", "x@ri\u00ADval.example",
+		"Friend <x@rival.example>", "CEO+news@contoso.example", `"ceo"@contoso.example`, "x@bücher.example",
+		"x%rival.example@relay.example", "nobody",
+	} {
 		wantRefusal(t, p.CheckRecipients(sam, []string{address}), "deny_recipients")
 	}
 	if err := p.CheckRecipients(sam, []string{"ceo.office@contoso.example", "x@notrival.example"}); err != nil {

@@ -97,7 +97,7 @@ func (f *httpFlags) serve(cmd *cobra.Command, cfg *config.Config, server *tools.
 		return mail.Errorf(mail.PolicyDenied, "the machine policy has http = false").
 			WithHint("Serve on standard input and output, without --http.")
 	}
-	token, source, err := bearerToken(cmd, cfg)
+	token, source, err := bearerToken(cmd.Context(), cfg.StateDir)
 	if err != nil {
 		return err
 	}
@@ -116,6 +116,10 @@ func (f *httpFlags) serve(cmd *cobra.Command, cfg *config.Config, server *tools.
 		scheme, listener = "https", tls.NewListener(listener, secure)
 	}
 	cmd.PrintErrf("Serving %s://%s/mcp. The bearer token is in %s.\n", scheme, listener.Addr(), source)
+	// The line above stays the first, since scripts read the port from it.
+	if len(token) < safeTokenLength {
+		cmd.PrintErrf("Warning: the token in %s is short enough to guess. Use at least %d random characters.\n", source, safeTokenLength)
+	}
 	return server.ServeStreamable(cmd.Context(), listener, tools.HTTPOptions{Token: token, Hosts: f.hosts, PublicURL: f.publicURL})
 }
 
@@ -141,19 +145,14 @@ func (f *httpFlags) tlsConfig() (*tls.Config, error) {
 }
 
 // bearerToken gives the token and says where it is kept.
-func bearerToken(cmd *cobra.Command, cfg *config.Config) (token, source string, err error) {
-	source = "M365MAIL_HTTP_TOKEN"
-	token = strings.TrimSpace(os.Getenv(source))
-	if token == "" {
-		source = filepath.Join(cfg.StateDir, "http-token")
-		if token, err = storedToken(cmd.Context(), source); err != nil {
-			return "", "", err
-		}
+func bearerToken(ctx context.Context, stateDir string) (token, source string, err error) {
+	const variable = "M365MAIL_HTTP_TOKEN"
+	if token := strings.TrimSpace(os.Getenv(variable)); token != "" {
+		return token, variable, nil
 	}
-	if len(token) < safeTokenLength {
-		cmd.PrintErrf("Warning: the token in %s is short enough to guess. Use at least %d random characters.\n", source, safeTokenLength)
-	}
-	return token, source, nil
+	path := filepath.Join(stateDir, "http-token")
+	token, err = storedToken(ctx, path)
+	return token, path, err
 }
 
 // storedToken makes the token on first use.

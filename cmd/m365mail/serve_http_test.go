@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"slices"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/m365mail/m365mail/internal/config"
 	"github.com/m365mail/m365mail/internal/mail"
+	"github.com/m365mail/m365mail/tools"
 )
 
 func parseHTTPFlags(t *testing.T, line string) (*httpFlags, *cobra.Command) {
@@ -70,25 +72,34 @@ func TestTheMachinePolicyCanForbidHTTP(t *testing.T) {
 	}
 }
 
+// stopOnOutput ends a server once it has said that it listens.
+type stopOnOutput struct {
+	said strings.Builder
+	stop func()
+}
+
+func (s *stopOnOutput) Write(p []byte) (int, error) {
+	s.stop()
+	return s.said.Write(p)
+}
+
 func TestAShortTokenServesWithAWarning(t *testing.T) {
 	newComputer(t)
-	cfg, err := config.Load(config.System())
-	if err != nil {
-		t.Fatal(err)
-	}
 	// With no variable, a token is generated.
-	for given, wantWarning := range map[string]bool{"hunter2": true, strings.Repeat("5f", 16): false, "": false} {
-		t.Setenv("M365MAIL_HTTP_TOKEN", given)
-		var stderr strings.Builder
-		cmd := &cobra.Command{}
-		cmd.SetContext(t.Context())
-		cmd.SetErr(&stderr)
-		token, _, err := bearerToken(cmd, cfg)
-		if err != nil || given != "" && token != given {
-			t.Errorf("%q gave the token %q, %v", given, token, err)
+	for token, wantWarning := range map[string]bool{"hunter2": true, strings.Repeat("5f", 16): false, "": false} {
+		t.Setenv("M365MAIL_HTTP_TOKEN", token)
+		flags, cmd := parseHTTPFlags(t, "--http 127.0.0.1:0")
+		ctx, stop := context.WithCancel(t.Context())
+		stderr := &stopOnOutput{stop: stop}
+		cmd.SetContext(ctx)
+		cmd.SetErr(stderr)
+		err := withTools(ctx, false, func(cfg *config.Config, server *tools.Server) error { return flags.serve(cmd, cfg, server) })
+		said := stderr.said.String()
+		if err != nil || !strings.HasPrefix(said, "Serving http://") || strings.Contains(said, "hunter2") {
+			t.Errorf("%q: printed %q, %v", token, said, err)
 		}
-		if said := stderr.String(); strings.Contains(said, "M365MAIL_HTTP_TOKEN is short") != wantWarning || strings.Contains(said, token) {
-			t.Errorf("%q: printed %q", given, said)
+		if strings.Contains(said, "short enough to guess") != wantWarning {
+			t.Errorf("%q: printed %q", token, said)
 		}
 	}
 }

@@ -111,6 +111,7 @@ func TestMistakesAreNamed(t *testing.T) {
 		"[policy]\nmode = read":                        {"line 2", "quotes"},
 		"[policy]\nmode =\u00A0'read'":                 {"no-break space"},
 		"[policy]\rmode = 'read'":                      {"line endings"},
+		"```toml\n[policy]\n```":                       {"line 1", "Remove the lines"},
 		"[policy]\nmode = “read”":                      {"curly"},
 		`download_dir = "C:\Users\sam"`:                {"single quotes"},
 		`download_dir = "C:\temp\new"`:                 {"single quotes"},

@@ -51,6 +51,8 @@ func syntaxError(path, text string, err error) error {
 		return failure.WithHint("The line holds a no-break space, as text copied from a page often does. Type its spaces again.")
 	case strings.Contains(strings.TrimSuffix(line, "\r"), "\r"):
 		return failure.WithHint("Its lines end in CR alone. Save it with LF or CRLF line endings.")
+	case strings.HasPrefix(line, "```"):
+		return failure.WithHint("Remove the lines that start with ```. They only frame an example in the manual.")
 	case strings.Contains(line, `\`):
 		return failure.WithHint(`Put a value that holds a backslash in single quotes, as in 'C:\Users\sam'.`)
 	case strings.ContainsAny(line, "“”‘’„"):

@@ -2,7 +2,6 @@ package mailbox
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"strings"
 	"sync"
@@ -11,6 +10,9 @@ import (
 	"github.com/m365mail/m365mail/internal/audit"
 	"github.com/m365mail/m365mail/internal/mail"
 )
+
+// longestError bounds the message of an error, which may quote a server.
+const longestError = 2000
 
 // Effect is the most that a tool can do.
 type Effect int
@@ -61,7 +63,10 @@ func (c *call) update(change func()) {
 
 // touch notes a mailbox that the call uses, keeping the latest last.
 func (c *call) touch(b *box) {
-	c.update(func() { c.boxes = append(slices.DeleteFunc(c.boxes, func(other *box) bool { return other == b }), b) })
+	c.update(func() {
+		c.boxes = slices.DeleteFunc(c.boxes, func(other *box) bool { return other == b })
+		c.boxes = append(c.boxes, b)
+	})
 }
 
 func (c *call) touched() (boxes []*box) {
@@ -74,6 +79,9 @@ func (c *call) metWithheld() (withheld bool) {
 	return withheld
 }
 
+// changedNothing is for a call that had a permit, and knows that it left the mailbox as it was.
+func (c *call) changedNothing() { c.update(func() { c.wrote = false }) }
+
 func (c *call) progress(done, total int) {
 	if c.Progress != nil {
 		c.Progress(done, total)
@@ -83,21 +91,34 @@ func (c *call) progress(done, total int) {
 // Run is how every use case is called. It audits refusals, and reads where policy asks for that, and
 // gives an error that says whether anything changed and, for a signed-out account, how to sign in.
 func (s *Service) Run(ctx context.Context, about Call, useCase func(context.Context) error) *mail.Error {
-	c := &call{Call: about}
-	ctx = context.WithValue(ctx, callKey{}, c)
+	ctx = context.WithValue(ctx, callKey{}, &call{Call: about})
 	err := useCase(ctx)
-	if err == nil && c.Effect == Reads && s.policy.AuditReads() {
-		for _, b := range c.touched() {
-			err = errors.Join(err, s.record(ctx, audit.Record{Mailbox: b.address, Decision: audit.Allow, Outcome: "read"}))
-		}
-	}
 	if err == nil {
-		if c.metWithheld() {
-			s.auditRefusal(ctx, audit.Deny, s.withLayer(errWithheldMessage))
-		}
-		return nil
+		err = s.auditSuccess(ctx)
 	}
+	if err != nil {
+		return s.explainFailure(ctx, err)
+	}
+	return nil
+}
 
+// auditSuccess fails if a read must be audited and cannot be, so that its result is not shown.
+func (s *Service) auditSuccess(ctx context.Context) error {
+	c := callOf(ctx)
+	if c.Effect == Reads && s.policy.AuditReads() {
+		for _, b := range c.touched() {
+			if err := s.record(ctx, audit.Record{Mailbox: b.address, Decision: audit.Allow, Outcome: "read"}); err != nil {
+				return err
+			}
+		}
+	}
+	if c.metWithheld() {
+		s.auditRefusal(ctx, audit.Deny, s.withLayer(errWithheldMessage))
+	}
+	return nil
+}
+
+func (s *Service) explainFailure(ctx context.Context, err error) *mail.Error {
 	failure := s.withLayer(err)
 	switch failure.Code {
 	case mail.PolicyDenied, mail.RateLimited:
@@ -109,7 +130,7 @@ func (s *Service) Run(ctx context.Context, about Call, useCase func(context.Cont
 	case mail.Incomplete:
 		failure.Code = mail.Unavailable
 	}
-	failure.Message = strings.TrimRight(clip(failure.Message, 2000), ". ") + "." + c.aftermath(failure)
+	failure.Message = strings.TrimRight(clip(failure.Message, longestError), ". ") + "." + callOf(ctx).aftermath(failure)
 	return failure
 }
 
@@ -129,11 +150,14 @@ func (c *call) aftermath(failure *mail.Error) string {
 	return " Nothing was changed."
 }
 
-// working ends a little before ctx does, so that work which stops in time can still say how far it came.
-func working(ctx context.Context) (context.Context, context.CancelFunc) {
+// withMargin ends a tenth before ctx does, so that work which stops in time can still say how far it came.
+func withMargin(ctx context.Context) (context.Context, context.CancelFunc) {
 	deadline, ok := ctx.Deadline()
 	if !ok {
 		return context.WithCancel(ctx)
 	}
 	return context.WithDeadline(ctx, deadline.Add(-time.Until(deadline)/10))
 }
+
+// outOfTime reports whether limited, from withMargin, has ended while the call itself can still answer.
+func outOfTime(ctx, limited context.Context) bool { return limited.Err() != nil && ctx.Err() == nil }

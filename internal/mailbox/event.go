@@ -3,7 +3,6 @@ package mailbox
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
@@ -14,6 +13,8 @@ import (
 )
 
 const (
+	usualMinutes  = 30
+	minutesPerDay = 24 * 60
 	// shownAttendees bounds the attendees that are listed for one event.
 	shownAttendees = 10
 	// longestLink leaves room for a Teams link, which is useless if cut.
@@ -69,21 +70,24 @@ func (b *box) describeEvent(e mail.Event) Event {
 		event.Organizer, event.Response = field(e.Organizer.String()), cmp.Or(string(e.Response), "none")
 		event.External = s.policy.IsExternal(b.owner.address, e.Organizer.Email)
 	}
-	for i, a := range e.Attendees {
-		if i == shownAttendees {
-			event.Attendees = append(event.Attendees, fmt.Sprintf("and %d more", len(e.Attendees)-i))
-			break
-		}
-		name := field(a.String())
-		if a.Optional {
-			name += " (optional)"
-		}
-		if a.Response != "" {
-			name += ": " + string(a.Response)
-		}
-		event.Attendees = append(event.Attendees, name)
-	}
+	event.Attendees = firstOf(e.Attendees, shownAttendees, shownAttendees*longestField, describeAttendee)
 	return event
+}
+
+func describeAttendee(a mail.Attendee) string {
+	name := field(a.String())
+	if a.Optional {
+		name += " (optional)"
+	}
+	if a.Response != "" {
+		name += ": " + string(a.Response)
+	}
+	return name
+}
+
+func (b *box) summarizeEvent(e mail.Event) string {
+	event := b.describeEvent(e)
+	return event.Start + ", " + event.Subject
 }
 
 // period is when the event is, for a person.
@@ -104,8 +108,9 @@ func (s *Service) resolveEvent(id string) (*box, mail.Ref, error) {
 	if err != nil {
 		return nil, "", err
 	}
-	if name.Name == "" || store.KindOf(tidyID(id)) != store.EventID {
-		return nil, "", mail.Errorf(mail.NotFound, "%q is not the id of an event", clip(id, 60)).WithHint("Copy it exactly from list_events.")
+	if name.Name == "" || !isID(id, store.EventID) {
+		return nil, "", mail.Errorf(mail.NotFound, "%q is not the id of an event", clip(id, longestQuotedID)).
+			WithHint("Copy it exactly from list_events.")
 	}
 	b, err := s.storedBox(name.Owner)
 	return b, mail.Ref(name.Name), err
@@ -113,6 +118,9 @@ func (s *Service) resolveEvent(id string) (*box, mail.Ref, error) {
 
 var errEventGone = mail.Errorf(mail.NotFound, "the event is no longer on the calendar: it was cancelled, declined or deleted").
 	WithHint("list_events shows what is there.")
+
+var errNotOrganizer = mail.Errorf(mail.InvalidArgument, "only its organiser can change or cancel an event").
+	WithHint("Answer it with respond_to_event, or write to the organiser.")
 
 func (b *box) event(ctx context.Context, ref mail.Ref, zone *time.Location) (mail.Event, error) {
 	calendar, err := b.calendar(ctx)
@@ -124,6 +132,15 @@ func (b *box) event(ctx context.Context, ref mail.Ref, zone *time.Location) (mai
 		err = errEventGone
 	}
 	return e, err
+}
+
+// eventsAt gives the events that are under way at t, or start then.
+func (b *box) eventsAt(ctx context.Context, t time.Time) ([]mail.Event, error) {
+	calendar, err := b.calendar(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return calendar.Events(ctx, t, t.Add(time.Minute))
 }
 
 // invitees are those who get mail about the events: each attendee once, but for the organiser.
@@ -156,33 +173,32 @@ func (b *box) aboutEvent(what string, e mail.Event, to []mail.Address, text mail
 	return out
 }
 
-// startOfDay is when the day begins that is some days after t's, also where the clocks skip midnight.
-func startOfDay(t time.Time, days int) time.Time {
-	date := time.Date(t.Year(), t.Month(), t.Day()+days, 0, 0, 0, 0, time.UTC)
-	start, _ := when.Parse(date.Format(time.DateOnly), t) // The zero time, past the year 9999, fails every later check.
-	return start
-}
-
-// readPeriod reads since and before. Left out, they are earliest and a week after since.
-func (s *Service) readPeriod(since, before string, earliest time.Time, mostDays int) (p mail.Period, err error) {
-	if p.Start, err = s.readTime("since", since, when.ParseAhead); err != nil {
-		return p, err
-	}
-	if p.End, err = s.readTime("before", before, when.ParseAhead); err != nil {
+// readCalendarPeriod reads since and before. Left out, they are earliest and a week after since.
+func (s *Service) readCalendarPeriod(since, before string, earliest time.Time, mostDays int) (mail.Period, error) {
+	const usualDays = 7
+	p, err := s.readPeriod(since, before, when.Parse)
+	if err != nil {
 		return p, err
 	}
 	if p.Start.IsZero() {
 		p.Start = earliest
 	}
 	if p.End.IsZero() {
-		p.End = startOfDay(p.Start, 7)
+		p.End = startOfDay(p.Start, usualDays)
 	}
 	switch {
 	case !p.End.After(p.Start):
-		err = mail.Errorf(mail.InvalidArgument, "before (%s) is not after since (%s)", s.stamp(p.End), s.stamp(p.Start)).
-			WithHint("before is exclusive: for one day, give the next day's date. An age such as 3d lies in the past.")
+		return p, s.emptyPeriod(p).WithHint("before is exclusive: for one day, give the next day's date. An age such as 3d lies in the past.")
 	case p.End.After(p.Start.AddDate(0, 0, mostDays)):
-		err = mail.Errorf(mail.InvalidArgument, "the period is longer than %d days", mostDays).WithHint("Ask for it in parts.")
+		return p, mail.Errorf(mail.InvalidArgument, "the period is longer than %d days", mostDays).WithHint("Ask for it in parts.")
 	}
-	return p, err
+	return p, nil
+}
+
+// checkMinutes takes 0 for left out.
+func checkMinutes(minutes, most int) error {
+	if minutes < 0 || minutes > most {
+		return mail.Errorf(mail.InvalidArgument, "minutes is %d", minutes).WithHint("Give 1 to %d.", most)
+	}
+	return nil
 }

@@ -43,8 +43,8 @@ func (s *Service) readEventEdit(args SaveEventArgs) (edit eventEdit, err error) 
 	if err != nil {
 		return edit, err
 	}
-	if args.Minutes < 0 || args.Minutes > mostEventMinutes {
-		return edit, mail.Errorf(mail.InvalidArgument, "minutes is %d", args.Minutes).WithHint("Give 1 to %d.", mostEventMinutes)
+	if err := checkMinutes(args.Minutes, mostEventMinutes); err != nil {
+		return edit, err
 	}
 	if args.Attendees != nil {
 		if edit.attendees, err = compose.Addresses("attendees", args.Attendees); err != nil {
@@ -76,20 +76,25 @@ func (edit eventEdit) apply(e mail.Event, self mail.Identity) (mail.Event, error
 	}
 	e.Online = valueOr(edit.Online, e.Online)
 	if edit.attendees != nil {
-		invited := mail.Event{Organizer: e.Organizer}
-		for _, a := range edit.attendees {
-			// Those who stay keep their answer, and stay optional.
-			if i := slices.IndexFunc(e.Attendees, func(old mail.Attendee) bool { return old.Is(a.Email) }); i >= 0 {
-				invited.Attendees = append(invited.Attendees, e.Attendees[i])
-			} else if !a.Is(self.Email) && !isOneOf(a, self.Aliases) {
-				invited.Attendees = append(invited.Attendees, mail.Attendee{Address: a})
-			}
-		}
-		if !sameInvitees(e, invited) {
-			e.Attendees = invited.Attendees
-		}
+		e.Attendees = edit.invite(e, self)
 	}
 	return edit.reschedule(e)
+}
+
+// invite gives e's new attendees. Those who stay keep their answer, and stay optional.
+func (edit eventEdit) invite(e mail.Event, self mail.Identity) []mail.Attendee {
+	invited := mail.Event{Organizer: e.Organizer}
+	for _, a := range edit.attendees {
+		if i := slices.IndexFunc(e.Attendees, func(old mail.Attendee) bool { return old.Is(a.Email) }); i >= 0 {
+			invited.Attendees = append(invited.Attendees, e.Attendees[i])
+		} else if !a.Is(self.Email) && !isOneOf(a, self.Aliases) {
+			invited.Attendees = append(invited.Attendees, mail.Attendee{Address: a})
+		}
+	}
+	if sameInvitees(e, invited) {
+		return e.Attendees
+	}
+	return invited.Attendees
 }
 
 // reschedule keeps the event's length unless that is given, or it becomes or stops being all day.
@@ -105,7 +110,8 @@ func (edit eventEdit) reschedule(e mail.Event) (mail.Event, error) {
 	case allDay:
 		e.Start = startOfDay(e.Start, 0)
 	}
-	if e.AllDay = allDay; !allDay {
+	e.AllDay = allDay
+	if !allDay {
 		if !keepsLength {
 			length = time.Duration(cmp.Or(edit.Minutes, usualMinutes)) * time.Minute
 		}
@@ -144,15 +150,15 @@ func ownWording(body mail.Body, online bool) string {
 	return strings.TrimSpace(text)
 }
 
-// sameEvent compares all that save_event can set.
-func sameEvent(a, b mail.Event) bool {
-	return a.Subject == b.Subject && a.Location == b.Location && a.Start.Equal(b.Start) && a.End.Equal(b.End) && a.AllDay == b.AllDay &&
-		a.Online == b.Online && sameInvitees(a, b) && ownWording(a.Body, a.Online) == ownWording(b.Body, b.Online)
-}
+func sameEvent(a, b mail.Event) bool { return eventContent(a) == eventContent(b) }
 
-// passed refuses a time in the past.
-func (s *Service) passed(name string, t time.Time) error {
-	return mail.Errorf(mail.InvalidArgument, "%s is %s, which has passed; it is now %s", name, s.stamp(t), s.stamp(s.now())).WithHint("Give a later time.")
+// eventContent is a digest of all that save_event can set. It does not depend on the zone that e was read in.
+func eventContent(e mail.Event) string {
+	start, end := e.Start.UTC().Format(time.RFC3339), e.End.UTC().Format(time.RFC3339)
+	if e.AllDay {
+		start, end = e.Start.Format(time.DateOnly), e.End.Format(time.DateOnly)
+	}
+	return store.Digest(e.Subject, e.Location, start, end, e.Online, foldedEmails(invitees(e)), ownWording(e.Body, e.Online))
 }
 
 // checkStart allows "now", and an all-day event today.
@@ -162,7 +168,7 @@ func (s *Service) checkStart(e mail.Event) error {
 		earliest = startOfDay(s.now().In(e.Start.Location()), 0)
 	}
 	if e.Start.Before(earliest) {
-		return s.passed("start", e.Start)
+		return s.pastTime("start", e.Start)
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package mailbox
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -10,6 +11,7 @@ import (
 
 // marking is a change to one message, forwards or in an undo: a move or copy if marks has a folder, else an update.
 type marking struct {
+	step  *store.Step
 	item  item
 	marks store.Marks
 	copy  bool
@@ -22,7 +24,8 @@ type marking struct {
 // holds reports whether a message has these marks.
 func holds(it item, marks store.Marks) bool {
 	return (marks.Folder == "" || marks.Folder == it.folder.ID) &&
-		valueOr(marks.Read, !it.Unread) == !it.Unread && valueOr(marks.Flagged, it.Flagged) == it.Flagged &&
+		(marks.Read == nil || *marks.Read != it.Unread) &&
+		(marks.Flagged == nil || *marks.Flagged == it.Flagged) &&
 		(marks.Categories == nil || sameCategories(*marks.Categories, it.Categories))
 }
 
@@ -52,15 +55,6 @@ func sameCategories(a, b []string) bool {
 	return len(a) == len(b) && !slices.ContainsFunc(a, func(category string) bool { return !hasCategory(b, category) })
 }
 
-// passing reports whether an error says nothing about the message itself, so that a later call may succeed.
-func passing(err error) bool {
-	switch mail.CodeOf(err) {
-	case mail.Throttled, mail.Unavailable, mail.RateLimited, mail.SignInRequired, mail.Incomplete:
-		return true
-	}
-	return false
-}
-
 // apply makes the changes, with one backend call for each mailbox and destination, and sets each one's outcome.
 func (s *Service) apply(ctx context.Context, p permit, changes []*marking) {
 	type destination struct {
@@ -78,106 +72,110 @@ func (s *Service) apply(ctx context.Context, p permit, changes []*marking) {
 		batches[to] = append(batches[to], change)
 	}
 	for _, to := range order {
-		batch := batches[to]
-		backend, err := p.backend(ctx, to.box)
-		switch {
-		case err != nil:
-		case to.folder == "":
-			update(ctx, backend, batch)
-		default:
-			err = s.relocate(ctx, p, backend, batch)
-		}
-		for _, change := range batch {
-			if err != nil && change.err == nil {
-				change.err = err
-			}
+		err := s.applyBatch(ctx, p, batches[to])
+		for _, change := range batches[to] {
+			change.err = cmp.Or(change.err, err)
 		}
 	}
 }
 
-func update(ctx context.Context, backend mail.Backend, batch []*marking) {
+// applyBatch gives an error that holds for every change that has none of its own.
+func (s *Service) applyBatch(ctx context.Context, p permit, batch []*marking) error {
+	first := batch[0]
+	backend, err := p.backend(ctx, first.item.box)
+	if err != nil {
+		return err
+	}
+	if first.marks.Folder == "" {
+		updateBatch(ctx, backend, batch)
+		return nil
+	}
+	tree, err := first.item.box.folders(ctx, known)
+	switch {
+	case err != nil:
+		return err
+	case first.copy:
+		return s.copyBatch(ctx, backend, batch, tree)
+	case tree.within(tree.byID[first.marks.Folder], mail.RoleTrash):
+		return s.deleteBatch(ctx, p, backend, batch)
+	}
+	return s.moveBatch(ctx, backend, batch)
+}
+
+func updateBatch(ctx context.Context, backend mail.Backend, batch []*marking) {
 	changes := make([]mail.Change, len(batch))
 	for i, change := range batch {
-		changes[i] = mail.Change{Ref: change.item.Ref, Read: change.marks.Read, ReceiptAsked: change.item.ReceiptAsked,
-			Flagged: change.marks.Flagged, Categories: change.marks.Categories}
+		changes[i] = mail.Change{
+			Ref: change.item.Ref, ReceiptAsked: change.item.ReceiptAsked,
+			Read: change.marks.Read, Flagged: change.marks.Flagged, Categories: change.marks.Categories,
+		}
 	}
 	for i, err := range backend.Update(ctx, changes) {
 		batch[i].err = err
 	}
 }
 
-// relocate moves or copies a batch to its one folder. What enters Trash counts as deleted, and stops at the limit.
-func (s *Service) relocate(ctx context.Context, p permit, backend mail.Backend, batch []*marking) error {
-	b, to, copying := batch[0].item.box, batch[0].marks.Folder, batch[0].copy
-	tree, err := b.folders(ctx, known)
-	if err != nil {
+// moveBatch has the messages' ids follow them.
+func (s *Service) moveBatch(ctx context.Context, backend mail.Backend, batch []*marking) error {
+	var records []func(*store.Tx) error
+	for i, moved := range backend.Move(ctx, refsOf(batch), batch[0].marks.Folder) {
+		it := batch[i].item
+		batch[i].err = moved.Err
+		if moved.Err == nil {
+			records = append(records, func(tx *store.Tx) error { return tx.Moved(it.box.address, it.Ref, moved.Value) })
+		}
+	}
+	return s.store.Update(records...)
+}
+
+// copyBatch gives each copy an id.
+func (s *Service) copyBatch(ctx context.Context, backend mail.Backend, batch []*marking, tree *folderTree) error {
+	to := batch[0].marks.Folder
+	var records []func(*store.Tx) error
+	for i, made := range backend.Copy(ctx, refsOf(batch), to) {
+		change := batch[i]
+		change.err = made.Err
+		if made.Err != nil {
+			continue
+		}
+		copied := change.item
+		copied.Ref, copied.folder = made.Value, tree.byID[to]
+		records = append(records, func(tx *store.Tx) (err error) {
+			if change.copyID, err = tx.Identify(copied.stored()); err != nil {
+				return err
+			}
+			return tx.NoteTwins(change.item.id, change.copyID)
+		})
+	}
+	return s.store.Update(records...)
+}
+
+// deleteBatch moves as many messages to Trash as the limit on deletes allows.
+func (s *Service) deleteBatch(ctx context.Context, p permit, backend mail.Backend, batch []*marking) error {
+	allowed, err := s.spendDeletes(p.action, 1, len(batch))
+	for _, change := range batch[allowed:] {
+		change.err = err
+	}
+	if allowed == 0 {
+		return nil
+	}
+	if err := s.moveBatch(ctx, backend, batch[:allowed]); err != nil {
 		return err
 	}
-	deleting := !copying && tree.within(tree.byID[to], mail.RoleTrash)
-	if deleting {
-		allowed, overLimit, err := s.spendDeletes(p.action, len(batch), true)
-		if err != nil {
-			return err
-		}
-		for _, change := range batch[allowed:] {
-			change.err = overLimit
-		}
-		if batch = batch[:allowed]; allowed == 0 {
-			return nil
+	// If one that failed has moved all the same, the call that carries on finds it there, uncounted.
+	failed := 0
+	for _, change := range batch[:allowed] {
+		if change.err != nil {
+			failed++
 		}
 	}
+	return s.refundDeletes(p.action, failed)
+}
 
+func refsOf(batch []*marking) []mail.Ref {
 	refs := make([]mail.Ref, len(batch))
 	for i, change := range batch {
 		refs[i] = change.item.Ref
 	}
-	relocate := backend.Move
-	if copying {
-		relocate = backend.Copy
-	}
-	results := relocate(ctx, refs, to)
-	return s.store.Update(func(tx *store.Tx) (err error) {
-		failed := 0
-		for i, result := range results {
-			change := batch[i]
-			switch change.err = result.Err; {
-			case result.Err != nil:
-				failed++ // If it moved all the same, the call that carries on finds it there, uncounted.
-			case copying:
-				copied := change.item
-				copied.Ref, copied.folder = result.Value, tree.byID[to]
-				if change.copyID, err = tx.Identify(copied.stored()); err == nil {
-					err = tx.NoteTwins(change.item.id, change.copyID)
-				}
-			default:
-				err = tx.Moved(b.address, change.item.Ref, result.Value)
-			}
-			if err != nil {
-				return err
-			}
-		}
-		if deleting {
-			return tx.Refund(store.DeleteCounter, p.action, failed)
-		}
-		return nil
-	})
-}
-
-// spendDeletes counts up to n deletes against the hour's limit, and gives how many are allowed, with the
-// error for the rest. Unless partly is set, it is all or none.
-func (s *Service) spendDeletes(action string, n int, partly bool) (allowed int, overLimit, err error) {
-	limit := s.policy.DeletesPerHour()
-	err = s.store.Durably(func(tx *store.Tx) error {
-		left, more, err := tx.Allowance(store.DeleteCounter, limit.Max, s.now())
-		if allowed = min(n, left); allowed < n {
-			if overLimit = limit.Exceeded(more.In(s.config.Zone)); !partly {
-				allowed = 0
-			}
-		}
-		if err != nil || allowed == 0 {
-			return err
-		}
-		return tx.Spend(store.DeleteCounter, action, allowed, s.now())
-	})
-	return allowed, overLimit, err
+	return refs
 }

@@ -2,6 +2,7 @@ package mailbox
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"time"
 
@@ -30,38 +31,55 @@ type selection struct {
 	search search
 	boxes  []*box
 	count  int
+	// seen has, by id, the members that this call has just collected, so that they need not be read again.
+	seen map[string]item
 }
 
 // choose fixes the set that args name. Ids that name nothing go to failures.
-func (s *Service) choose(ctx context.Context, args Selection, failures *Failures) (sel selection, err error) {
-	if (len(args.IDs) == 0) == (args.Search == "") {
-		return sel, mail.Errorf(mail.InvalidArgument, "give either ids or search").WithHint("search is the handle in a result of search_messages.")
-	}
-	if args.Search != "" {
-		sel.handle = tidyID(args.Search)
-		if sel.search, err = s.freeze(ctx, sel.handle); err != nil {
-			return sel, err
-		}
-		sel.boxes = slices.DeleteFunc(slices.Clone(s.boxes), func(b *box) bool { return sel.search.Newest[b.address].Date.IsZero() })
-		sel.count, err = store.Get(s.store, (*store.Tx).CountMembers, sel.handle)
-		return sel, err
+func (s *Service) choose(ctx context.Context, args Selection, failures *Failures) (selection, error) {
+	switch {
+	case (len(args.IDs) == 0) == (args.Search == ""):
+		return selection{}, mail.Errorf(mail.InvalidArgument, "give either ids or search").
+			WithHint("search is the handle in a result of search_messages.")
+	case args.Search != "":
+		return s.chooseMembers(ctx, tidyID(args.Search))
 	}
 
+	var sel selection
 	ids, err := checkIDs(args.IDs, mostFilingIDs)
+	if err != nil {
+		return sel, err
+	}
 	for _, id := range ids {
 		t, err := s.resolve(ctx, id, args.Account)
 		if err != nil {
 			failures.fail(id, err)
 			continue
 		}
-		if !slices.Contains(sel.ids, t.ID) {
-			sel.ids = append(sel.ids, t.ID)
-		}
-		if !slices.Contains(sel.boxes, t.box) {
-			sel.boxes = append(sel.boxes, t.box)
-		}
+		sel.ids = appendNew(sel.ids, t.ID)
+		sel.boxes = appendNew(sel.boxes, t.box)
 	}
 	sel.count = len(sel.ids)
+	return sel, nil
+}
+
+func (s *Service) chooseMembers(ctx context.Context, handle string) (sel selection, err error) {
+	sel = selection{handle: handle}
+	seen := map[string]item{}
+	sel.search, err = s.freeze(ctx, handle, func(it item) {
+		if len(seen) < filingChunk {
+			seen[it.id] = it
+		}
+	})
+	if err != nil {
+		return sel, err
+	}
+	sel.boxes = slices.DeleteFunc(slices.Clone(s.boxes), func(b *box) bool { return sel.search.Newest[b.address].atStart() })
+	sel.count, err = store.Get(s.store, (*store.Tx).CountMembers, handle)
+	// Collecting more than one chunk takes long enough for the first to have changed.
+	if sel.count <= filingChunk {
+		sel.seen = seen
+	}
 	return sel, err
 }
 
@@ -71,43 +89,50 @@ func (s *Service) checkAccount(sel selection, account string) error {
 		return nil
 	}
 	named, err := s.boxesOf(account)
+	if err != nil {
+		return err
+	}
 	for _, b := range sel.boxes {
-		if err == nil && !slices.Contains(named, b) && !slices.Contains(named, b.owner) {
-			err = mail.Errorf(mail.InvalidArgument, "account is %s, but the selection covers %s", named[0].name(), b.name()).
+		if !slices.Contains(named, b) && !slices.Contains(named, b.owner) {
+			return mail.Errorf(mail.InvalidArgument, "account is %s, but the selection covers %s", named[0].name(), b.name()).
 				WithHint("Leave account out, or search in that account alone.")
 		}
 	}
-	return err
+	return nil
 }
 
 // current gives the messages with these ids, from sel, as they are now.
 func (s *Service) current(ctx context.Context, sel selection, ids []string) []mail.Result[item] {
-	results := make([]mail.Result[item], len(ids))
-	if sel.handle != "" && len(ids) > fewEnough {
+	found := map[string]item{}
+	maps.Copy(found, sel.seen)
+	missing := func() []string {
+		return slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return found[id].id != "" })
+	}
+	if wanted := missing(); sel.handle != "" && len(wanted) > fewEnough {
 		for _, b := range sel.boxes {
-			s.findThroughSearch(ctx, sel.search, b, ids, results)
+			s.findThroughSearch(ctx, sel.search, b, wanted, found)
 		}
 	}
-	var missing []string
-	var indexes []int
+	loaded := s.load(ctx, missing(), "", mail.DetailEnvelope)
+
+	results := make([]mail.Result[item], len(ids))
 	for i, id := range ids {
-		if results[i].Value.id == "" {
-			missing, indexes = append(missing, id), append(indexes, i)
+		if it, ok := found[id]; ok {
+			results[i].Value = it
+		} else {
+			results[i], loaded = loaded[0], loaded[1:]
 		}
-	}
-	for i, result := range s.load(ctx, missing, "", mail.DetailEnvelope) {
-		results[indexes[i]] = result
 	}
 	return results
 }
 
-// findThroughSearch fills in the results for those ids that still match, by searching only the dates that they span.
-func (s *Service) findThroughSearch(ctx context.Context, se search, b *box, ids []string, results []mail.Result[item]) {
-	wanted := map[mail.Ref]int{}
+// findThroughSearch adds to found those of ids that still match, by searching only the dates that they span.
+func (s *Service) findThroughSearch(ctx context.Context, se search, b *box, ids []string, found map[string]item) {
+	wanted := map[mail.Ref]string{}
 	var oldest, newest time.Time
-	for i, id := range ids {
+	for _, id := range ids {
 		if t, err := s.resolve(ctx, id, ""); err == nil && t.box == b {
-			wanted[t.Ref] = i
+			wanted[t.Ref] = id
 			oldest, newest = earlier(oldest, t.Date), later(newest, t.Date)
 		}
 	}
@@ -116,10 +141,10 @@ func (s *Service) findThroughSearch(ctx context.Context, se search, b *box, ids 
 	}
 	se.Since, se.Before = oldest.Truncate(time.Second), endOfSecond(newest)
 	// What this misses, for whatever reason, is fetched by its id.
-	_ = (&harvest{box: b}).scan(ctx, se, mail.DetailEnvelope, 0, func(it item) bool {
-		if i, ok := wanted[it.Ref]; ok {
-			it.id = ids[i]
-			results[i].Value = it
+	_ = (&scan{box: b}).runAll(ctx, se, func(it item) bool {
+		if id, ok := wanted[it.Ref]; ok {
+			it.id = id
+			found[id] = it
 			delete(wanted, it.Ref)
 		}
 		return len(wanted) > 0

@@ -3,113 +3,67 @@ package mailbox
 import (
 	"cmp"
 	"context"
-	"time"
 
+	"github.com/m365mail/m365mail/internal/audit"
 	"github.com/m365mail/m365mail/internal/mail"
 	"github.com/m365mail/m365mail/internal/store"
 )
 
-// eachChunk passes an action's steps that are in two states to work, until time runs out, the person
-// pauses, or work gives a reason to stop.
-func (s *Service) eachChunk(ctx context.Context, action string, total int, state, orState store.StepState, work func(context.Context, []store.Step) error) error {
-	limited, stop := working(ctx)
+var errOutOfTime error = mail.Errorf(mail.InProgress, "time ran out")
+
+// chunkWork does or undoes some steps, and gives the reason, if any, to stop.
+type chunkWork func(context.Context, []store.Step) error
+
+// eachChunk passes an action's steps on messages that are in one of the states to work, until time runs out,
+// the person pauses, or work gives a reason to stop. total is for reporting progress.
+func (s *Service) eachChunk(ctx context.Context, action string, total int, states []store.StepState, work chunkWork) error {
+	limited, stop := withMargin(ctx)
 	defer stop()
-	for after := 0; ; {
-		var steps []store.Step
-		err := s.store.View(func(tx *store.Tx) (err error) {
-			steps, err = tx.Steps(action, after, filingChunk, state, orState)
-			return err
+	last := 0
+	for {
+		steps, err := store.Query(s.store, func(tx *store.Tx) ([]store.Step, error) {
+			return tx.MessageSteps(action, last, filingChunk, states)
 		})
 		if err != nil || len(steps) == 0 {
 			return err
 		}
-		if after > 0 {
-			callOf(ctx).progress(min(after, total), total)
+		if last > 0 {
+			callOf(ctx).progress(min(last, total), total)
 			if err := s.config.CheckPaused(); err != nil {
 				return err
 			}
 		}
-		if err = work(limited, steps); limited.Err() != nil {
+		err = work(limited, steps)
+		if limited.Err() != nil {
 			return errOutOfTime
-		} else if err != nil {
-			return err
-		}
-		after = steps[len(steps)-1].Seq
-	}
-}
-
-// fileChunk records what each message is like before it asks for any change, so that undo works
-// even if the answer is lost. It gives the reason, if any, to stop.
-func (s *Service) fileChunk(ctx context.Context, p permit, steps []store.Step, sel selection, f filing, result *FilingResult) (stop error) {
-	var changes []*marking
-	var changing, all []*store.Step
-	for i, loaded := range s.current(ctx, sel, targetsOf(steps)) {
-		step, it := &steps[i], loaded.Value
-		all = append(all, step)
-		err := cmp.Or(loaded.Err, refuseScheduled(it))
-		var marks store.Marks
-		if err == nil {
-			marks = f.marks(it)
-			err = s.lookBefore(ctx, step, it, marks, f.copy)
 		}
 		if err != nil {
-			stop = cmp.Or(stop, result.noteStep(step, store.StepFailed, err))
-			continue
+			return err
 		}
-		switch {
-		case step.State == store.StepStarted && (step.Copy != "" || !f.copy && holds(it, *step.After)):
-			step.State = store.StepDone
-		case step.Copy != "" || !f.copy && holds(it, marks):
-			step.State = store.StepNeedless
-		default:
-			step.State, step.After = store.StepStarted, &marks
-			if !f.copy {
-				step.Before = marksOf(it, marks)
-			}
-			changes, changing = append(changes, &marking{item: it, marks: marks, copy: f.copy}), append(changing, step)
-		}
+		last = steps[len(steps)-1].Seq
 	}
-	if err := s.store.Durably(func(tx *store.Tx) error { return tx.SaveSteps(p.action, all...) }); err != nil {
-		return err
-	}
-
-	s.apply(ctx, p, changes)
-	for i, change := range changes {
-		switch step := changing[i]; {
-		case change.err == nil:
-			step.State, step.Copy = store.StepDone, change.copyID
-		case mail.CodeOf(change.err) == mail.RateLimited:
-			step.State, stop = store.StepPending, change.err
-		default:
-			stop = cmp.Or(stop, result.noteStep(step, store.StepFailed, change.err))
-		}
-	}
-	return cmp.Or(s.store.Update(func(tx *store.Tx) error { return tx.SaveSteps(p.action, changing...) }), stop)
 }
 
-// lookBefore refuses a move out of a view. It sets step.Copy if a copy that is asked for is there
-// already: because an answer was lost, or because folders are labels and the message has this one.
-func (s *Service) lookBefore(ctx context.Context, step *store.Step, it item, marks store.Marks, copying bool) error {
-	if !copying {
-		if marks.Folder != "" && onlyShows(it.folder) {
-			return mail.Errorf(mail.InvalidArgument, "it was found in %q, which only shows mail from other folders; search for it without folder", it.folder.Path)
-		}
-		return nil
+// explainStop makes the reason for stopping a warning, or the error if nothing is done.
+func (s *Service) explainStop(ctx context.Context, stopped error, result *FilingResult) error {
+	switch code := mail.CodeOf(stopped); {
+	case result.Remaining == 0:
+		return result.conclude(result.Done, &result.Notes)
+	case result.Done == 0 && code != "" && code != mail.InProgress && code != mail.Throttled:
+		return stopped
+	case code == mail.RateLimited || code == mail.PolicyDenied:
+		s.auditRefusal(ctx, audit.Deny, mail.AsError(stopped))
+		result.warn("stopped: %v. %s", stopped, mail.AsError(stopped).Hint)
+	default:
+		result.warn("stopped: %v; repeat the same call to carry on", cmp.Or(stopped, errOutOfTime))
 	}
-	tree, err := it.box.folders(ctx, known)
-	switch {
-	case err != nil:
-	case tree.labelled && marks.Folder == it.folder.ID:
-		step.Copy = it.id
-	case tree.labelled || step.State == store.StepStarted:
-		step.Copy, err = s.findCopy(ctx, it, marks.Folder)
-	}
-	return err
+	result.noteCut(&result.Notes)
+	return nil
 }
 
-// noteStep gives back an error that may pass. Any other is final: it is listed, and the step gets that state.
+// noteStep gives back a transient error. Any other is final: it is listed, and the step gets that state.
 func (result *FilingResult) noteStep(step *store.Step, final store.StepState, err error) error {
-	if passing(err) {
+	if transient(err) {
 		return err
 	}
 	step.State = final
@@ -135,7 +89,9 @@ func (s *Service) findCopy(ctx context.Context, it item, in mail.FolderID) (stri
 	if err != nil {
 		return "", err
 	}
-	_, twins, err := it.box.findSurely(ctx, mail.Query{Folders: []mail.Folder{tree.byID[in]}, MessageID: it.MessageID, Since: it.Date.Truncate(time.Second), Before: endOfSecond(it.Date)})
+	q := mail.Query{Folders: []mail.Folder{tree.byID[in]}, MessageID: it.MessageID}
+	q.Since, q.Before = secondOf(it.Date)
+	_, twins, err := it.box.findSurely(ctx, q)
 	for i, twin := range twins {
 		if twin.Ref != it.Ref && likeness(twin.Message) == likeness(it.Message) {
 			err := s.identify(twins[i : i+1])
@@ -143,4 +99,13 @@ func (s *Service) findCopy(ctx context.Context, it item, in mail.FolderID) (stri
 		}
 	}
 	return "", err
+}
+
+// transient reports whether an error says nothing about the message itself, so that a later call may succeed.
+func transient(err error) bool {
+	switch mail.CodeOf(err) {
+	case mail.Throttled, mail.Unavailable, mail.RateLimited, mail.SignInRequired, mail.Incomplete:
+		return true
+	}
+	return false
 }

@@ -3,6 +3,7 @@ package mailbox
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/m365mail/m365mail/internal/mail"
 	"github.com/m365mail/m365mail/internal/store"
@@ -21,31 +22,45 @@ func (s *Service) createFolders(ctx context.Context, p permit, b *box, path stri
 	id := place.parent.ID
 	for _, name := range place.missing {
 		change := mail.FolderChange{Parent: id, Name: name}
-		if id, err = s.changeFolder(ctx, p, b, change); err != nil {
-			return "", err
-		}
-		if err := s.addFolderStep(p, b, nil, id, change); err != nil {
+		step := store.Step{Mailbox: b.address, After: &store.Marks{Parent: id, Name: name}}
+		id, err = s.doFolderStep(p, step, func() (mail.FolderID, error) { return s.changeFolder(ctx, p, b, change) })
+		if err != nil {
 			return "", err
 		}
 	}
 	return id, nil
 }
 
-func (s *Service) moveFolderAsStep(ctx context.Context, p permit, b *box, folder mail.Folder, to mail.FolderChange) (mail.FolderID, error) {
-	id, err := s.moveFolder(ctx, p, b, folder, to)
+// relocateFolder renames or moves a folder, as a step that can be undone.
+func (s *Service) relocateFolder(ctx context.Context, p permit, b *box, folder mail.Folder, to mail.FolderChange) (mail.FolderID, error) {
+	step := store.Step{
+		Mailbox: b.address,
+		Before:  &store.Marks{Folder: folder.ID, Parent: folder.Parent, Name: folder.Name},
+		After:   &store.Marks{Parent: to.Parent, Name: to.Name},
+	}
+	return s.doFolderStep(p, step, func() (mail.FolderID, error) { return s.moveFolder(ctx, p, b, folder, to) })
+}
+
+// doFolderStep records a step before it asks for the change, so that undo works even if the answer is lost.
+func (s *Service) doFolderStep(p permit, step store.Step, change func() (mail.FolderID, error)) (mail.FolderID, error) {
+	step.State = store.StepStarted
+	err := s.store.Durably(func(tx *store.Tx) (err error) {
+		step.Seq, err = tx.AddStep(p.action, step)
+		return err
+	})
 	if err != nil {
 		return "", err
 	}
-	return id, s.addFolderStep(p, b, &store.Marks{Folder: folder.ID, Parent: folder.Parent, Name: folder.Name}, id, to)
-}
-
-func (s *Service) addFolderStep(p permit, b *box, before *store.Marks, id mail.FolderID, after mail.FolderChange) error {
-	return s.store.Durably(func(tx *store.Tx) error {
-		_, err := tx.AddStep(p.action, store.Step{
-			State: store.StepDone, Mailbox: b.address, Before: before, After: &store.Marks{Folder: id, Parent: after.Parent, Name: after.Name},
-		})
-		return err
-	})
+	id, err := change()
+	switch mail.CodeOf(err) {
+	case "":
+		step.State, step.After.Folder = store.StepDone, id
+	case mail.Unavailable, mail.Internal:
+		return "", err // It may have been made.
+	default:
+		step.State = store.StepFailed
+	}
+	return id, cmp.Or(err, s.store.Update(func(tx *store.Tx) error { return tx.SaveSteps(p.action, step) }))
 }
 
 // checkMovable refuses to move a folder that Outlook needs, or one that would take withheld mail with it.
@@ -54,13 +69,12 @@ func (s *Service) checkMovable(ctx context.Context, b *box, tree *folderTree, fo
 	if tree.below(parent, folder) {
 		return mail.Errorf(mail.InvalidArgument, "%q cannot be put inside itself", folder.Path)
 	}
-	if tree.withheld[parent.ID] || s.policy.WithholdsFolder(mail.Folder{Name: to.Name, Path: tidyPath(parent.Path + "/" + to.Name)}) {
+	if tree.withheld[parent.ID] || s.wouldWithhold(parent, to.Name) {
 		return errWithheldFolder
 	}
 	var inside []mail.Folder
-	for _, f := range tree.list {
+	for _, f := range tree.subtree(folder) {
 		switch {
-		case !tree.below(f, folder):
 		case f.Role != "":
 			return mail.Errorf(mail.InvalidArgument, "%q is the mailbox's %s folder, and cannot be renamed, moved or deleted", f.Path, f.Role)
 		case f.View:
@@ -74,15 +88,20 @@ func (s *Service) checkMovable(ctx context.Context, b *box, tree *folderTree, fo
 	if !s.policy.HasLabelRules() || to.Parent == folder.Parent || len(inside) == 0 {
 		return nil
 	}
+	return s.checkNoWithheldLabel(ctx, b, inside)
+}
+
+func (s *Service) checkNoWithheldLabel(ctx context.Context, b *box, folders []mail.Folder) error {
 	backend, err := b.reader(ctx)
 	if err != nil {
 		return err
 	}
-	for m, err := range backend.Search(ctx, mail.Query{Folders: inside, Detail: mail.DetailHeaders}) {
+	for m, err := range backend.Search(ctx, mail.Query{Folders: folders, Detail: mail.DetailHeaders}) {
 		if err != nil {
 			return err
 		}
-		if tree.below(tree.byID[m.Folder], folder) && s.policy.WithholdsLabel(m.Header) {
+		inside := slices.ContainsFunc(folders, func(f mail.Folder) bool { return f.ID == m.Folder })
+		if inside && s.policy.WithholdsLabel(m.Header) {
 			return mail.Errorf(mail.PolicyDenied, "the folder holds mail that is withheld by the policy's deny_labels").WithHint(withheldHint)
 		}
 	}
@@ -97,20 +116,16 @@ func (s *Service) moveFolder(ctx context.Context, p permit, b *box, folder mail.
 	}
 	messages := 0
 	if tree.within(tree.byID[to.Parent], mail.RoleTrash) && !tree.within(folder, mail.RoleTrash) {
-		for _, f := range tree.list {
-			if tree.below(f, folder) {
-				messages += f.Total
-			}
+		for _, f := range tree.subtree(folder) {
+			messages += f.Total
 		}
 	}
-	if _, overLimit, err := s.spendDeletes(p.action, messages, false); err != nil {
+	if _, err := s.spendDeletes(p.action, messages, messages); err != nil {
 		return "", err
-	} else if overLimit != nil {
-		return "", overLimit
 	}
 	id, err := s.changeFolder(ctx, p, b, to)
-	if err != nil && messages > 0 && !passing(err) {
-		_ = s.store.Update(func(tx *store.Tx) error { return tx.Refund(store.DeleteCounter, p.action, messages) })
+	if err != nil && !transient(err) {
+		_ = s.refundDeletes(p.action, messages) // Counting too many errs on the safe side.
 	}
 	if err != nil || id == folder.ID {
 		return id, err
@@ -157,43 +172,7 @@ func (s *Service) changeFolder(ctx context.Context, p permit, b *box, change mai
 	return backend.ChangeFolder(ctx, change)
 }
 
-// undoFolderStep puts a folder back, or moves a new one to Trash if it is empty.
-func (s *Service) undoFolderStep(ctx context.Context, p permit, step store.Step) error {
-	b, err := s.storedBox(step.Mailbox)
-	if err != nil {
-		return err
-	}
-	tree, err := b.folders(ctx, fresh)
-	if err != nil {
-		return err
-	}
-	folder, exists := tree.byID[step.After.Folder]
-	if !exists || folder.Parent != step.After.Parent || folder.Name != step.After.Name {
-		return changedSince("the folder has been renamed, moved or removed")
-	}
-
-	var to mail.FolderChange
-	if step.Before != nil {
-		to = mail.FolderChange{ID: folder.ID, Parent: step.Before.Parent, Name: step.Before.Name}
-		if _, exists := tree.byID[to.Parent]; !exists && to.Parent != "" {
-			return changedSince("the folder that held it is gone")
-		}
-	} else {
-		if tree.within(folder, mail.RoleTrash) {
-			return nil
-		}
-		for _, f := range tree.list {
-			if f.Parent == folder.ID || f.ID == folder.ID && f.Total > 0 {
-				return changedSince("the new folder is not empty")
-			}
-		}
-		if to, err = tree.placeInTrash(folder); err != nil {
-			return err
-		}
-	}
-	if err := s.checkMovable(ctx, b, tree, folder, to); err != nil {
-		return err
-	}
-	_, err = s.moveFolder(ctx, p, b, folder, to)
-	return err
+// subtree gives top and all the folders inside it.
+func (t *folderTree) subtree(top mail.Folder) []mail.Folder {
+	return slices.DeleteFunc(slices.Clone(t.list), func(f mail.Folder) bool { return !t.below(f, top) })
 }

@@ -102,8 +102,12 @@ func (s *Service) auditSend(ctx context.Context, send store.Send) {
 }
 
 func (s *Service) auditRefusal(ctx context.Context, decision string, refusal *mail.Error) {
+	const longestReason = 500
 	c := callOf(ctx)
-	r := audit.Record{Action: refusal.Action, Decision: decision, Outcome: string(refusal.Code), Reason: strings.TrimSpace(clip(refusal.Message, 500))}
+	r := audit.Record{
+		Action: refusal.Action, Decision: decision, Outcome: string(refusal.Code),
+		Reason: strings.TrimSpace(clip(refusal.Message, longestReason)),
+	}
 	if boxes := c.touched(); len(boxes) > 0 {
 		r.Mailbox = boxes[len(boxes)-1].address
 	}

@@ -5,11 +5,14 @@ import (
 	"context"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/m365mail/m365mail/internal/mail"
 	"github.com/m365mail/m365mail/internal/render"
 	"github.com/m365mail/m365mail/internal/store"
 )
+
+const messageType = "message/rfc822"
 
 // part is content that the server holds: an attachment, or a whole message as a file.
 type part struct {
@@ -21,7 +24,8 @@ type part struct {
 
 func (p part) open(ctx context.Context) (io.ReadCloser, error) {
 	if p.Kind == mail.AttachedLink {
-		return nil, mail.Errorf(mail.Unsupported, "%q is a link to a file in cloud storage, and the mail holds none of its content", field(p.Name)).
+		return nil, mail.Errorf(mail.Unsupported,
+			"%q is a link to a file in cloud storage, and the mail holds none of its content", field(p.Name)).
 			WithHint("The person can open it from the mail in Outlook.")
 	}
 	return p.of.open(ctx, p.ID)
@@ -30,70 +34,70 @@ func (p part) open(ctx context.Context) (io.ReadCloser, error) {
 // fileName adds the ending that Exchange leaves off an attached message.
 func (p part) fileName() string {
 	name := cmp.Or(render.Line(p.Name), "attachment")
-	if p.Kind == mail.AttachedItem && (p.Type == "" || p.Type == "message/rfc822") && !hasSuffixFold(name, ".eml") {
+	isMessage := p.Kind == mail.AttachedItem && (p.Type == "" || p.Type == messageType)
+	if isMessage && !strings.HasSuffix(strings.ToLower(name), ".eml") {
 		return name + ".eml"
 	}
 	return name
 }
 
-func hasSuffixFold(text, suffix string) bool {
-	return len(text) >= len(suffix) && sameName(text[len(text)-len(suffix):], suffix)
-}
-
-// namesMessage reports whether id is spelt like a message's.
-func namesMessage(id string) bool {
-	return isMessageID(id) || store.KindOf(tidyID(id)) == store.MessageID
-}
-
 // part finds what the id of an attachment or a message stands for.
 func (s *Service) part(ctx context.Context, id, account string) (part, error) {
-	if namesMessage(id) {
-		it, err := s.loadOne(ctx, id, account, mail.DetailEnvelope)
-		whole := mail.Attachment{Name: cmp.Or(field(it.Subject), "message"), Type: "message/rfc822", Kind: mail.AttachedItem}
-		return part{Attachment: whole, of: it, id: it.id}, err
+	found := s.parts(ctx, []string{id}, account, mail.DetailEnvelope)[0]
+	return found.Value, found.Err
+}
+
+// parts gives the part for each id, in order, and fetches each message once, with no less than detail.
+func (s *Service) parts(ctx context.Context, ids []string, account string, detail mail.Detail) []mail.Result[part] {
+	results := make([]mail.Result[part], len(ids))
+	wanted := make([]store.Name, len(ids))
+	var owners []string
+	for i, id := range ids {
+		if namesMessage(id) {
+			wanted[i].Owner = id
+		} else {
+			wanted[i], results[i].Err = s.attachmentName(id)
+			detail = max(detail, mail.DetailPreview)
+		}
+		if results[i].Err == nil {
+			owners = appendNew(owners, wanted[i].Owner)
+		}
 	}
-	name, err := s.attachmentName(id)
-	if err != nil {
-		return part{}, err
+	loaded := s.load(ctx, owners, account, detail)
+	for i, name := range wanted {
+		if results[i].Err != nil {
+			continue
+		}
+		switch owner := loaded[slices.Index(owners, name.Owner)]; {
+		case owner.Err != nil:
+			results[i].Err = owner.Err
+		case name.Name == "":
+			results[i].Value = owner.Value.asPart()
+		default:
+			results[i].Value, results[i].Err = owner.Value.attachment(name.Name, tidyID(ids[i]))
+		}
 	}
-	it, err := s.loadOne(ctx, name.Owner, "", mail.DetailPreview)
-	if err != nil {
-		return part{}, err
-	}
-	i := slices.Index(attachmentNames(it.Attachments), name.Name)
+	return results
+}
+
+func (it item) asPart() part {
+	whole := mail.Attachment{Name: cmp.Or(field(it.Subject), "message"), Type: messageType, Kind: mail.AttachedItem}
+	return part{Attachment: whole, of: it, id: it.id}
+}
+
+// attachment finds the one with a name from attachmentNames.
+func (it item) attachment(name, id string) (part, error) {
+	i := slices.Index(attachmentNames(it.Attachments), name)
 	if i < 0 {
-		return part{}, mail.Errorf(mail.NotFound, "the attachment %s has been removed from its message", tidyID(id))
+		return part{}, mail.Errorf(mail.NotFound, "the attachment %s has been removed from its message", id)
 	}
-	return part{Attachment: it.Attachments[i], of: it, id: tidyID(id)}, nil
+	return part{Attachment: it.Attachments[i], of: it, id: id}, nil
 }
 
 func (s *Service) attachmentName(id string) (store.Name, error) {
 	name, err := store.Get(s.store, (*store.Tx).Name, tidyID(id))
-	if err == nil && (name.Owner == "" || store.KindOf(tidyID(id)) != store.AttachmentID) {
+	if err == nil && (name.Owner == "" || !isID(id, store.AttachmentID)) {
 		err = unknownID("an attachment", id)
 	}
 	return name, err
-}
-
-// attachedTo gives a message's attachments, without the images in its body if it has others.
-func (s *Service) attachedTo(ctx context.Context, id string, notes *Notes) ([]part, error) {
-	it, err := s.loadOne(ctx, id, "", mail.DetailPreview)
-	if err != nil {
-		return nil, err
-	}
-	listed, err := s.listAttachments(it, notes)
-	if err != nil {
-		return nil, err
-	}
-	if len(listed) == 0 {
-		return nil, mail.Errorf(mail.NotFound, "the message %s has no attachment", it.id).WithHint("read_messages gives its text.")
-	}
-	hasFiles := slices.ContainsFunc(listed, func(a Attachment) bool { return !a.Inline })
-	var parts []part
-	for i, a := range listed {
-		if !a.Inline || !hasFiles {
-			parts = append(parts, part{Attachment: it.Attachments[i], of: it, id: a.ID})
-		}
-	}
-	return parts, nil
 }

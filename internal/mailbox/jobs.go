@@ -3,6 +3,7 @@ package mailbox
 import (
 	"context"
 	"errors"
+	"maps"
 	"sync"
 	"time"
 
@@ -64,14 +65,11 @@ func carryOn[T any](ctx context.Context, j *jobs, key string, work func(context.
 	return result, running.err
 }
 
+// join gives the job with this key, starting it if there is none.
 func (j *jobs) join(ctx context.Context, key string, work func(context.Context) (any, error)) *job {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	for key, old := range j.byKey {
-		if time.Since(old.started) > jobLimit {
-			delete(j.byKey, key)
-		}
-	}
+	maps.DeleteFunc(j.byKey, func(_ string, old *job) bool { return time.Since(old.started) > jobLimit })
 	if running := j.byKey[key]; running != nil {
 		return running
 	}
@@ -81,16 +79,17 @@ func (j *jobs) join(ctx context.Context, key string, work func(context.Context) 
 	j.running.Go(func() {
 		defer close(running.done)
 		defer cancel()
-		defer context.AfterFunc(j.closing, cancel)()
-		defer contain(&running.err)
+		unwatch := context.AfterFunc(j.closing, cancel)
+		defer unwatch()
+		defer recoverInto(&running.err)
 		running.result, running.err = work(ctx)
 	})
 	return running
 }
 
-// contain, when deferred, turns a panic on a goroutine of our own into an error, which leaves out the
+// recoverInto, when deferred, turns a panic on a goroutine of our own into an error, which leaves out the
 // panic's value because that may hold mail.
-func contain(err *error) {
+func recoverInto(err *error) {
 	if recover() != nil {
 		*err = mail.Errorf(mail.Internal, "an internal fault stopped the work")
 	}

@@ -1,19 +1,10 @@
 package mailbox
 
 import (
-	"fmt"
+	"context"
 
 	"github.com/m365mail/m365mail/internal/mail"
 	"github.com/m365mail/m365mail/internal/render"
-	"github.com/m365mail/m365mail/internal/store"
-)
-
-const (
-	// longestField bounds a subject, name or file name, which a stranger can make as long as they like.
-	longestField = 300
-	// cardRecipients and mostRecipients bound the lists on a card and in a message that is read.
-	cardRecipients = 5
-	mostRecipients = 100
 )
 
 // Card is a message in a list.
@@ -67,69 +58,26 @@ func (s *Service) previewCard(it item) Card {
 	return card
 }
 
-func field(text string) string { return clip(render.Line(text), longestField) }
-
-// names lists up to most addresses, and then says how many more there are.
-func names(addresses []mail.Address, most int) []string {
-	var listed []string
-	room := 60 * most
-	for i, a := range addresses {
-		name := field(a.String())
-		if room -= len(name); i == most || room < 0 && i > 0 {
-			return append(listed, fmt.Sprintf("and %d more", len(addresses)-i))
+// previews passes add the card of each id that is still there and not withheld, while they fit in a result.
+// It gives how many ids it has dealt with.
+func (s *Service) previews(ctx context.Context, ids []string, notes *Notes, add func(i int, card Card)) (int, error) {
+	// besideCard is room for the fields that a tool puts next to a card's own.
+	const besideCard = 50
+	room := resultRoom
+	for i, loaded := range s.load(ctx, ids, "", mail.DetailPreview) {
+		if leftOut(loaded.Err) {
+			continue
 		}
-		listed = append(listed, name)
-	}
-	return listed
-}
-
-// Attachment describes an attachment, without its content.
-type Attachment struct {
-	ID   string `json:"id"`
-	Name string `json:"name,omitempty"`
-	Type string `json:"type,omitempty"`
-	Size int64  `json:"size,omitempty"`
-	// Kind is "item" for an attached message, event or contact, and "link" for a file in cloud storage.
-	Kind   mail.AttachmentKind `json:"kind,omitempty"`
-	Inline bool                `json:"inline,omitempty"`
-}
-
-// mostListed bounds the attachments that are listed for one message.
-const mostListed = 100
-
-// listAttachments gives ids to an identified item's attachments.
-func (s *Service) listAttachments(it item, notes *Notes) ([]Attachment, error) {
-	if len(it.Attachments) == 0 {
-		return nil, nil
-	}
-	var list []Attachment
-	err := s.store.Update(func(tx *store.Tx) error {
-		room := resultRoom / 3
-		for i, name := range attachmentNames(it.Attachments) {
-			a := it.Attachments[i]
-			id, err := tx.NameID(store.AttachmentID, store.Name{Owner: it.id, Name: name})
-			if err != nil {
-				return err
-			}
-			listed := Attachment{ID: id, Name: field(a.Name), Type: field(a.Type), Size: a.Size, Kind: a.Kind, Inline: a.Inline}
-			if room -= sizeOf(listed); i == mostListed || room < 0 {
-				notes.warn("%s: only %d of its %d attachments are listed", it.id, i, len(it.Attachments))
-				break
-			}
-			list = append(list, listed)
+		if loaded.Err != nil {
+			return 0, loaded.Err
 		}
-		return nil
-	})
-	return list, err
-}
-
-// attachmentNames names attachments in a way that a move leaves alone, unlike the ids that EWS gives them.
-func attachmentNames(attachments []mail.Attachment) []string {
-	seen := map[string]int{}
-	unique := make([]string, len(attachments))
-	for i, a := range attachments {
-		unique[i] = store.Digest(a.Name, seen[a.Name])
-		seen[a.Name]++
+		card := s.previewCard(loaded.Value)
+		room -= sizeOf(card) + besideCard
+		if room < 0 && i > 0 {
+			return i, nil
+		}
+		add(i, card)
+		notes.markUntrusted()
 	}
-	return unique
+	return len(ids), nil
 }

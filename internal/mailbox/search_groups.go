@@ -8,7 +8,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/m365mail/m365mail/internal/mail"
 	"github.com/m365mail/m365mail/internal/store"
 )
 
@@ -40,69 +39,93 @@ func groupKey(by string, it item) string {
 	return cmp.Or(strings.ToLower(it.From.Email), it.From.Name, "(none)")
 }
 
-// listGroups counts every match, and keeps only the counts in memory.
+// tally counts matches by group, for several mailboxes at once.
+type tally struct {
+	mu    sync.Mutex
+	byKey map[string]Group
+	total int
+}
+
+func (t *tally) add(key string, it item) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	group := t.byKey[key]
+	group.Key = key
+	group.Count++
+	if it.Unread {
+		group.Unread++
+	}
+	t.byKey[key] = group
+	t.total++
+}
+
+func (t *tally) largestFirst() []Group {
+	return slices.SortedFunc(maps.Values(t.byKey), func(a, b Group) int { return cmp.Or(b.Count-a.Count, strings.Compare(a.Key, b.Key)) })
+}
+
+// listGroups counts every match, keeping only the counts in memory, and puts one page of groups in result.
 func (s *Service) listGroups(ctx context.Context, boxes []*box, page searchPage, limit int, result *SearchResult) error {
-	var mu sync.Mutex
-	byKey := map[string]Group{}
-	total := 0
-	harvests, gaps, err := gather(ctx, boxes, &result.Notes, func(ctx context.Context, h *harvest) error {
-		if _, err := h.box.folders(ctx, fresh); err != nil {
-			return err
-		}
-		return h.scan(ctx, page.Search, mail.DetailEnvelope, 0, func(it item) bool {
-			if len(h.items) == 0 || it.Date.Equal(h.items[0].Date) {
-				h.items = append(h.items, it)
-			}
-			mu.Lock()
-			defer mu.Unlock()
-			key := groupKey(page.GroupBy, it)
-			group := byKey[key]
-			group.Key, group.Count, total = key, group.Count+1, total+1
-			if it.Unread {
-				group.Unread++
-			}
-			byKey[key] = group
-			return true
-		})
-	})
+	counts := &tally{byKey: map[string]Group{}}
+	scans, err := scanEach(ctx, boxes, &result.Notes, func(ctx context.Context, sc *scan) error { return sc.count(ctx, page, counts) })
 	if err != nil {
 		return err
 	}
-	for _, h := range harvests {
+	for _, sc := range scans {
 		if page.Handle == "" {
-			s.noteNewest(ctx, &page.Search, h, len(h.items))
+			s.noteNewest(ctx, &page.Search, sc, len(sc.items))
 		}
-		if h.late {
-			gaps = true
-			result.warn("time ran out: %s is counted only back to %s; give that as before to count on", h.box.name(), s.stamp(h.reached.Date))
+		if sc.late {
+			result.warn("time ran out: %s is counted only back to %s; give that as before to count on", sc.box.name(), s.stamp(sc.reached.Date))
 		}
 	}
-	if !gaps {
-		result.Total = &total
+	if !slices.ContainsFunc(scans, func(sc *scan) bool { return sc.late || sc.failed() }) {
+		result.Total = &counts.total
 	}
+	groups := counts.largestFirst()
+	return s.showGroups(groups[min(page.Shown, len(groups)):], page, limit, result)
+}
 
-	groups := slices.SortedFunc(maps.Values(byKey), func(a, b Group) int { return cmp.Or(b.Count-a.Count, strings.Compare(a.Key, b.Key)) })
-	groups = groups[min(page.Shown, len(groups)):]
-	if result.Groups = []Group{}; len(groups) == 0 {
+// count keeps only the newest matches, which noteNewest needs.
+func (sc *scan) count(ctx context.Context, page searchPage, counts *tally) error {
+	if _, err := sc.box.folders(ctx, fresh); err != nil {
+		return err
+	}
+	return sc.runAll(ctx, page.Search, func(it item) bool {
+		if len(sc.items) == 0 || it.Date.Equal(sc.items[0].Date) {
+			sc.items = append(sc.items, it)
+		}
+		counts.add(groupKey(page.GroupBy, it), it)
+		return true
+	})
+}
+
+// showGroups gives the first groups each a handle of its own, and the rest a cursor.
+func (s *Service) showGroups(groups []Group, page searchPage, limit int, result *SearchResult) (err error) {
+	result.Groups = []Group{}
+	if len(groups) == 0 {
 		return nil
 	}
-	result.distrust()
-	page.Handle = cmp.Or(page.Handle, store.NewID(store.SearchID))
-	var keep []func(*store.Tx) error
-	if page.Shown == 0 {
-		keep = append(keep, s.keepSearch(page.Handle, page.Search))
+	result.markUntrusted()
+	var keepHandles []func(*store.Tx) error
+	if page.Handle == "" {
+		page.Handle = store.NewID(store.SearchID)
+		keepHandles = append(keepHandles, s.keepSearch(page.Handle, page.Search))
 	}
+	result.Search = page.Handle
 	for _, group := range groups[:min(limit, len(groups))] {
 		narrowed := page.Search
 		narrowed.GroupBy, narrowed.GroupKey = page.GroupBy, group.Key
 		group.Key, group.Search = field(group.Key), store.NewID(store.SearchID)
-		result.Groups, keep = append(result.Groups, group), append(keep, s.keepSearch(group.Search, narrowed))
+		result.Groups = append(result.Groups, group)
+		keepHandles = append(keepHandles, s.keepSearch(group.Search, narrowed))
 	}
-	result.Groups, result.Search = result.Groups[:fitting(result.Groups)], page.Handle
-	if err := s.identify(nil, keep...); err != nil || len(result.Groups) == len(groups) {
+	if err := s.store.Update(keepHandles...); err != nil {
 		return err
 	}
-	page.Shown += len(result.Groups)
-	result.Cursor, err = putCursor(s, "search_messages", page)
+	result.Groups = result.Groups[:fitting(result.Groups)]
+	if len(result.Groups) < len(groups) {
+		page.Shown += len(result.Groups)
+		result.Cursor, err = putCursor(s, "search_messages", page)
+	}
 	return err
 }

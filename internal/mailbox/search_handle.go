@@ -17,20 +17,20 @@ func (s *Service) keepSearch(handle string, se search) func(*store.Tx) error {
 }
 
 // noteNewest bounds a search's handle by the newest match in a mailbox, so that it never covers mail that
-// arrives later. The server's own dates decide, since its clock need not agree with ours. h has every match if
+// arrives later. The server's own dates decide, since its clock need not agree with ours. sc has every match if
 // it has no more than limit.
-func (s *Service) noteNewest(ctx context.Context, se *search, h *harvest, limit int) {
-	if len(h.items) == 0 {
-		if h.err != nil || h.late || len(h.gaps) > 0 {
-			se.Newest[h.box.address] = position{Date: s.now()}
+func (s *Service) noteNewest(ctx context.Context, se *search, sc *scan, limit int) {
+	if len(sc.items) == 0 {
+		if sc.failed() || sc.late {
+			se.Newest[sc.box.address] = position{Date: s.now()}
 		}
 		return
 	}
-	newest := position{Date: h.items[0].Date}
+	newest := position{Date: sc.items[0].Date}
 	if s.now().Sub(newest.Date) < stillArriving {
-		tied := h.items
+		tied := sc.items
 		if len(tied) > limit && tied[len(tied)-1].Date.Equal(newest.Date) {
-			tied = se.arrivedIn(ctx, h.box, newest.Date)
+			tied = se.arrivedIn(ctx, sc.box, newest.Date)
 		}
 		for _, it := range tied {
 			if it.Date.Equal(newest.Date) {
@@ -38,54 +38,54 @@ func (s *Service) noteNewest(ctx context.Context, se *search, h *harvest, limit 
 			}
 		}
 	}
-	se.Newest[h.box.address] = newest
+	se.Newest[sc.box.address] = newest
 }
 
 // arrivedIn gives the matches of one second, or nil if they cannot be had.
-func (se search) arrivedIn(ctx context.Context, b *box, second time.Time) (items []item) {
-	se.Since, se.Before = second.Truncate(time.Second), endOfSecond(second)
-	h := &harvest{box: b}
-	err := h.scan(ctx, se, mail.DetailEnvelope, 0, func(it item) bool {
-		items = append(items, it)
+func (se search) arrivedIn(ctx context.Context, b *box, second time.Time) []item {
+	se.Since, se.Before = secondOf(second)
+	sc := &scan{box: b}
+	sc.err = sc.runAll(ctx, se, func(it item) bool {
+		sc.items = append(sc.items, it)
 		return true
 	})
-	if err != nil || len(h.gaps) > 0 {
+	if sc.failed() {
 		return nil
 	}
-	return items
+	return sc.items
 }
 
 // covers reports whether a match belongs to the handle's set.
 func (se search) covers(it item, tree *folderTree) bool {
 	newest := se.Newest[it.box.address]
-	if it.Date.After(newest.Date) || it.Date.Equal(newest.Date) && newest.Passed != nil && !slices.Contains(newest.Passed, it.Ref) {
+	lateInSameSecond := it.Date.Equal(newest.Date) && newest.Passed != nil && !slices.Contains(newest.Passed, it.Ref)
+	if it.Date.After(newest.Date) || lateInSameSecond {
 		return false
 	}
 	named := se.namesFolder() || se.wantsUnsent() || se.GroupBy == groupByFolder
 	return named || !tree.within(it.folder, mail.RoleSent, mail.RoleDrafts, mail.RoleOutbox)
 }
 
-// freeze gives the search behind a handle, once all its matches are the handle's members.
-func (s *Service) freeze(ctx context.Context, handle string) (search, error) {
-	var se search
-	if store.KindOf(handle) != store.SearchID {
-		return se, unknownID("a search", handle)
+// freeze gives the search behind a handle, once all its matches are the handle's members. It shows visit
+// the members that this call adds.
+func (s *Service) freeze(ctx context.Context, handle string, visit func(item)) (search, error) {
+	if !isID(handle, store.SearchID) {
+		return search{}, unknownID("a search", handle)
 	}
 	lock, err := s.store.Lock(ctx, handle)
 	if err != nil {
-		return se, err
+		return search{}, err
 	}
 	defer lock.Retire()
-	found := false
-	err = s.store.View(func(tx *store.Tx) (err error) {
-		found, err = tx.Handle(handle, &se, s.now())
-		return err
-	})
-	if err == nil && !found {
-		err = mail.Errorf(mail.NotFound, "the search %q is unknown or has expired", handle).WithHint("Search again.")
-	}
-	if err != nil || se.Frozen {
+	var se search
+	found, err := s.readHandle(handle, &se)
+	switch {
+	case err != nil:
 		return se, err
+	case !found:
+		return se, mail.Errorf(mail.NotFound, "the search %q is unknown or has expired", handle).WithHint("Search again.")
+	case se.Frozen:
+		return se, nil
 	}
 
 	if se.Reached == nil {
@@ -93,10 +93,10 @@ func (s *Service) freeze(ctx context.Context, handle string) (search, error) {
 	}
 	for address := range se.Newest {
 		b, err := s.storedBox(address)
-		if err == nil {
-			err = s.collect(ctx, handle, se, b)
-		}
 		if err != nil {
+			return se, err
+		}
+		if err := s.collectMembers(ctx, handle, se, b, visit); err != nil {
 			return se, err
 		}
 	}
@@ -104,52 +104,60 @@ func (s *Service) freeze(ctx context.Context, handle string) (search, error) {
 	return se, s.store.Update(s.keepSearch(handle, se))
 }
 
-// collect adds one mailbox's matches to a handle, a page at a time, and notes in se.Reached how far it has come.
-func (s *Service) collect(ctx context.Context, handle string, se search, b *box) error {
-	limited, stop := working(ctx)
+// collectMembers adds one mailbox's matches to a handle, a chunk at a time, so that a later call can carry on.
+func (s *Service) collectMembers(ctx context.Context, handle string, se search, b *box, visit func(item)) error {
+	limited, stop := withMargin(ctx)
 	defer stop()
 	tree, err := b.folders(limited, fresh)
 	if err != nil {
 		return err
 	}
-	h := &harvest{box: b, reached: se.Reached[b.address].clone()}
-	var flushErr error
-	flush := func() {
-		if len(h.gaps) > 0 || flushErr != nil {
-			return
-		}
-		se.Reached[b.address] = h.reached.clone()
-		flushErr = s.identify(h.items, s.keepSearch(handle, se), func(tx *store.Tx) error {
-			for _, it := range h.items {
-				if _, err := tx.AddMember(handle, it.id); err != nil {
-					return err
-				}
-			}
-			return nil
-		})
-		h.items = h.items[:0]
-	}
-
 	bounded := se
 	bounded.Before = earlier(se.Before, endOfSecond(se.Newest[b.address].Date))
-	err = h.scan(limited, bounded, mail.DetailEnvelope, 0, func(it item) bool {
+
+	sc := &scan{box: b, reached: se.Reached[b.address].clone()}
+	var storeErr error
+	scanErr := sc.runAll(limited, bounded, func(it item) bool {
+		if len(sc.gaps) > 0 {
+			return false
+		}
 		if se.covers(it, tree) {
-			h.items = append(h.items, it)
+			sc.items = append(sc.items, it)
 		}
-		if len(h.items) == filingChunk {
-			flush()
+		if len(sc.items) == filingChunk {
+			storeErr = s.addMembers(handle, se, sc, visit)
 		}
-		return len(h.gaps) == 0 && flushErr == nil
+		return storeErr == nil
 	})
-	flush()
+	// Nothing is stored past a gap, since a later call would then skip it.
+	if storeErr == nil && len(sc.gaps) == 0 {
+		storeErr = s.addMembers(handle, se, sc, visit)
+	}
 	switch {
-	case flushErr != nil:
-		return flushErr
-	case limited.Err() != nil && ctx.Err() == nil:
-		return mail.Errorf(mail.InProgress, "the search's matches are still being collected, and nothing is changed yet").WithHint("Repeat the same call to carry on.")
-	case len(h.gaps) > 0:
-		return mail.Errorf(mail.Unavailable, "not all of the search's matches can be had, so none is changed: %v", h.gaps[0]).
+	case storeErr != nil:
+		return storeErr
+	case outOfTime(ctx, limited):
+		return mail.Errorf(mail.InProgress, "the search's matches are still being collected, and nothing is changed yet").
+			WithHint("Repeat the same call to carry on.")
+	case len(sc.gaps) > 0:
+		return mail.Errorf(mail.Unavailable, "not all of the search's matches can be had, so none is changed: %v", sc.gaps[0]).
 			WithHint("Search more narrowly, by folder or date, or give ids.")
 	}
+	return scanErr
+}
+
+// addMembers moves sc's items into the handle, and notes in se.Reached how far sc has come.
+func (s *Service) addMembers(handle string, se search, sc *scan, visit func(item)) error {
+	se.Reached[sc.box.address] = sc.reached.clone()
+	err := s.identify(sc.items, s.keepSearch(handle, se), func(tx *store.Tx) error {
+		for _, it := range sc.items {
+			if err := tx.AddMember(handle, it.id); err != nil {
+				return err
+			}
+			visit(it)
+		}
+		return nil
+	})
+	sc.items = sc.items[:0]
 	return err
 }

@@ -1,6 +1,7 @@
 package mailbox
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 	"sync"
@@ -25,23 +26,50 @@ var (
 	})
 )
 
-// checkTerm refuses a text argument of a search that would not find what it seems to ask for.
+// checkTerms refuses a text argument that would not find what it seems to ask for.
+func (f Filter) checkTerms() error {
+	return cmp.Or(
+		checkWords("text", f.Text), checkWords("subject", f.Subject), checkPerson("from", f.From), checkPerson("to", f.To),
+		checkTerm("attachment", f.Attachment), checkTerm("category", f.Category), checkTerm("native_query", f.NativeQuery),
+	)
+}
+
 func checkTerm(name, value string) error {
-	if len(value) > longestTerm {
-		return mail.Errorf(mail.TooLarge, "%s is longer than %d bytes", name, longestTerm).WithHint("Search for a few words.")
-	}
-	person := name == "from" || name == "to"
-	// Taken as absent, such a term would match all mail.
-	blank := (name == "text" || name == "subject") && len(mail.Terms(value)) == 0 || person && personTerm(value) == ""
 	switch {
-	case blank && strings.TrimSpace(value) != "":
-		return mail.Errorf(mail.InvalidArgument, "%s has nothing to search for", name).WithHint("Give a word, or leave it out.")
+	case len(value) > longestTerm:
+		return mail.Errorf(mail.TooLarge, "%s is longer than %d bytes", name, longestTerm).WithHint("Search for a few words.")
 	case strings.ContainsFunc(value, func(r rune) bool { return unicode.IsControl(r) && r != '\t' }):
 		return mail.Errorf(mail.InvalidArgument, "%s holds a line break or a control character", name).WithHint("Give it on one line.")
-	case person && severalPeople().MatchString(value):
+	}
+	return nil
+}
+
+func checkWords(name, value string) error {
+	if err := checkTerm(name, value); err != nil {
+		return err
+	}
+	if strings.TrimSpace(value) != "" && len(mail.Terms(value)) == 0 {
+		return nothingToSearchFor(name)
+	}
+	return nil
+}
+
+func checkPerson(name, value string) error {
+	if err := checkTerm(name, value); err != nil {
+		return err
+	}
+	switch {
+	case strings.TrimSpace(value) != "" && personTerm(value) == "":
+		return nothingToSearchFor(name)
+	case severalPeople().MatchString(value):
 		return mail.Errorf(mail.InvalidArgument, "%s takes one name, address or domain", name).WithHint("Search once for each.")
 	}
 	return nil
+}
+
+// nothingToSearchFor refuses a term of only punctuation. Taken as absent, it would match all mail.
+func nothingToSearchFor(name string) error {
+	return mail.Errorf(mail.InvalidArgument, "%s has nothing to search for", name).WithHint("Give a word, or leave it out.")
 }
 
 // personTerm also takes "Name <address>", as a card gives it, and "Lee, Kim", as a directory does.
@@ -56,7 +84,8 @@ func personTerm(term string) string {
 
 // personIn reads from or to. As part of a name, "me" would match James and every newsletter of Acme's.
 func personIn(b *box, term string) string {
-	if term = personTerm(term); strings.EqualFold(term, "me") {
+	term = personTerm(term)
+	if strings.EqualFold(term, "me") {
 		return b.address
 	}
 	return term
@@ -96,6 +125,7 @@ func (f Filter) noteOtherSpelling(notes *Notes) {
 // explainNoMatch keeps an agent that wrote a query language from concluding that there is no such mail.
 func (f Filter) explainNoMatch(notes *Notes) {
 	if querySyntax().MatchString(strings.Join([]string{f.Text, f.Subject, f.From, f.To, f.Attachment}, "\n")) {
-		notes.warn("operators such as OR, * and from: were searched for as plain text; give only words, each in its own argument, and search once for each alternative")
+		notes.warn("operators such as OR, * and from: were searched for as plain text; " +
+			"give only words, each in its own argument, and search once for each alternative")
 	}
 }

@@ -1,10 +1,3 @@
-// Package mailbox holds the use cases, and is the only route from a tool or command to a backend.
-// Whatever is not one protocol's own is written here once: short ids, folder names, paging, policy,
-// audit and undo.
-//
-// Each use case is a method of [Service] that takes a tool's arguments and gives its result, and is
-// called inside [Service.Run]. Reads reach a backend through a reader, which cannot write; a write
-// gets one only from the gate (gate.go).
 package mailbox
 
 import (
@@ -54,6 +47,7 @@ type Service struct {
 	extractor *extract.Reader
 	jobs      *jobs
 	uploads   *upload.Site
+	lastPage  lastPage
 }
 
 // New touches no file and no server.
@@ -70,18 +64,7 @@ func New(options Options) *Service {
 	if s.clock == nil {
 		s.clock = time.Now
 	}
-	for _, account := range cfg.Accounts {
-		own := &box{service: s, address: strings.ToLower(account.Address), account: account, connector: options.Connector(account.Name)}
-		own.owner = own
-		s.boxes = append(s.boxes, own)
-	}
-	for _, own := range s.boxes {
-		for _, address := range own.account.SharedMailboxes {
-			if s.boxAt(address) == nil {
-				s.boxes = append(s.boxes, &box{service: s, address: strings.ToLower(address), account: own.account, connector: own.connector, owner: own})
-			}
-		}
-	}
+	s.addBoxes(options.Connector)
 
 	rate := s.policy.SendsPerHour()
 	s.outbox = outbox.New(outbox.Options{
@@ -89,6 +72,22 @@ func New(options Options) *Service {
 		DuplicateWindow: s.policy.DuplicateWindow(), SendsPerHour: rate.Max, RateExceeded: rate.Exceeded,
 	})
 	return s
+}
+
+func (s *Service) addBoxes(connectorOf func(account string) mail.Connector) {
+	for _, account := range s.config.Accounts {
+		own := &box{service: s, address: strings.ToLower(account.Address), account: account, connector: connectorOf(account.Name)}
+		own.owner = own
+		s.boxes = append(s.boxes, own)
+	}
+	for _, own := range s.boxes {
+		for _, address := range own.account.SharedMailboxes {
+			if s.boxAt(address) == nil {
+				shared := &box{service: s, address: strings.ToLower(address), account: own.account, connector: own.connector, owner: own}
+				s.boxes = append(s.boxes, shared)
+			}
+		}
+	}
 }
 
 // Policy is the policy in force, which decides the tools on offer.
@@ -103,15 +102,4 @@ func (s *Service) Close() error {
 		errs = append(errs, b.close())
 	}
 	return errors.Join(append(errs, s.audit.Close(), s.store.Close())...)
-}
-
-// now is the time in the person's zone.
-func (s *Service) now() time.Time { return s.clock().In(s.config.Zone) }
-
-// stamp writes a time as results show it.
-func (s *Service) stamp(t time.Time) string {
-	if t.IsZero() {
-		return ""
-	}
-	return t.In(s.config.Zone).Format(time.RFC3339)
 }

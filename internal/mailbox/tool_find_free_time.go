@@ -7,15 +7,12 @@ import (
 	"time"
 
 	"github.com/m365mail/m365mail/internal/compose"
+	"github.com/m365mail/m365mail/internal/freetime"
 	"github.com/m365mail/m365mail/internal/mail"
 	"github.com/m365mail/m365mail/internal/when"
 )
 
 const (
-	usualMinutes  = 30
-	minutesPerDay = 24 * 60
-	// A free period starts on a quarter of an hour, as meetings do.
-	slotStep     = 15 * time.Minute
 	mostSlots    = 50
 	mostFreeDays = 62
 )
@@ -58,36 +55,32 @@ func (s *Service) FindFreeTime(ctx context.Context, args FreeTimeArgs) (*FreeTim
 		return nil, err
 	case len(attendees) > mostRecipients:
 		return nil, mail.Errorf(mail.InvalidArgument, "there are %d attendees, and the most is %d", len(attendees), mostRecipients)
-	case args.Minutes < 0 || args.Minutes > minutesPerDay:
-		return nil, mail.Errorf(mail.InvalidArgument, "minutes is %d", args.Minutes).WithHint("Give 1 to %d.", minutesPerDay)
+	}
+	if err := checkMinutes(args.Minutes, minutesPerDay); err != nil {
+		return nil, err
 	}
 	now := s.now().Truncate(time.Second)
-	period, err := s.readPeriod(args.Since, args.Before, now, mostFreeDays)
+	period, err := s.readCalendarPeriod(args.Since, args.Before, now, mostFreeDays)
 	if err != nil {
 		return nil, err
 	}
 	if !period.End.After(now) {
-		return nil, s.passed("the end of the period", period.End)
+		return nil, s.pastTime("the end of the period", period.End)
 	}
-	if period.Start.Before(now) {
-		period.Start = now
-	}
+	period.Start = later(period.Start, now)
 
 	result := &FreeTimeResult{Slots: []Slot{}, Since: s.stamp(period.Start), Before: s.stamp(period.End)}
 	taken, err := b.takenTime(ctx, attendees, period, args.AnyHour, result)
 	if err != nil {
 		return nil, err
 	}
-	for _, free := range gaps(period, taken) {
-		start := free.Start.Add(slotStep - 1).Truncate(slotStep)
-		if free.End.Sub(start) < time.Duration(cmp.Or(args.Minutes, usualMinutes))*time.Minute {
-			continue
-		}
-		if len(result.Slots) == mostSlots {
-			result.warn("only the first %d are listed; for more, give since=%s", mostSlots, s.stamp(start))
+	length := time.Duration(cmp.Or(args.Minutes, usualMinutes)) * time.Minute
+	for i, slot := range freetime.Slots(period, taken, length) {
+		if i == mostSlots {
+			result.warn("only the first %d are listed; for more, give since=%s", mostSlots, s.stamp(slot.Start))
 			break
 		}
-		result.Slots = append(result.Slots, Slot{s.stamp(start), s.stamp(free.End)})
+		result.Slots = append(result.Slots, Slot{Start: s.stamp(slot.Start), End: s.stamp(slot.End)})
 	}
 	if len(result.Slots) == 0 && !args.AnyHour {
 		result.warn("there is no such time within everyone's working hours; try a later period, or any_hour")
@@ -96,7 +89,9 @@ func (s *Service) FindFreeTime(ctx context.Context, args FreeTimeArgs) (*FreeTim
 }
 
 // takenTime is when anyone is busy or, unless anyHour is set, not at work.
-func (b *box) takenTime(ctx context.Context, attendees []mail.Address, period mail.Period, anyHour bool, result *FreeTimeResult) ([]mail.Period, error) {
+func (b *box) takenTime(
+	ctx context.Context, attendees []mail.Address, period mail.Period, anyHour bool, result *FreeTimeResult,
+) ([]mail.Period, error) {
 	calendar, err := b.calendar(ctx)
 	if err != nil {
 		return nil, err
@@ -128,46 +123,8 @@ func (b *box) takenTime(ctx context.Context, attendees []mail.Address, period ma
 				zone = b.service.config.Zone
 				result.warn("the time zone of %s is not known, so their working hours are taken to be in %s", people[i], zone)
 			}
-			taken = append(taken, gaps(period, shifts(*hours, zone, period))...)
+			taken = append(taken, freetime.OffHours(period, *hours, zone)...)
 		}
 	}
 	return taken, nil
-}
-
-// shifts gives the working hours of the days around period. They follow the clock on the wall, and may pass midnight.
-func shifts(hours mail.WorkingHours, zone *time.Location, period mail.Period) []mail.Period {
-	if hours.End <= hours.Start {
-		hours.End += 24 * time.Hour
-	}
-	first := period.Start.In(zone)
-	at := func(day int, clock time.Duration) time.Time {
-		return time.Date(first.Year(), first.Month(), first.Day()+day, 0, int(clock.Minutes()), 0, 0, zone)
-	}
-	var list []mail.Period
-	for day := -1; at(day, 0).Before(period.End); day++ {
-		if slices.Contains(hours.Days, at(day, 12*time.Hour).Weekday()) {
-			list = append(list, mail.Period{Start: at(day, hours.Start), End: at(day, hours.End)})
-		}
-	}
-	return list
-}
-
-// gaps gives, in order, the parts of period that none of taken covers.
-func gaps(period mail.Period, taken []mail.Period) []mail.Period {
-	slices.SortFunc(taken, func(a, b mail.Period) int { return a.Start.Compare(b.Start) })
-	var free []mail.Period
-	from := period.Start
-	for _, t := range taken {
-		if !t.Start.Before(period.End) || !t.End.After(t.Start) || !t.End.After(from) {
-			continue
-		}
-		if t.Start.After(from) {
-			free = append(free, mail.Period{Start: from, End: t.Start})
-		}
-		from = t.End
-	}
-	if from.Before(period.End) {
-		free = append(free, mail.Period{Start: from, End: period.End})
-	}
-	return free
 }

@@ -64,6 +64,13 @@ func (r roster) entry(a mail.Address) *Person {
 	return r[key]
 }
 
+func (r roster) likeliestFirst() []*Person {
+	return slices.SortedFunc(maps.Values(r), func(a, b *Person) int {
+		return cmp.Or(b.Sent-a.Sent, b.last.Compare(a.last), a.rank-b.rank, cmp.Compare(a.Address, b.Address))
+	})
+}
+
+// met is entry for someone who sent or was sent a message.
 func (r roster) met(a mail.Address, in item) *Person {
 	p := r.entry(a)
 	if in.Date.After(p.last) {
@@ -74,10 +81,10 @@ func (r roster) met(a mail.Address, in item) *Person {
 
 // FindPeople gives everyone whom a name may mean: those written to first, then those heard from, then the directory's.
 func (s *Service) FindPeople(ctx context.Context, args PeopleArgs) (*PeopleResult, error) {
-	// Directories write "Larsen, Kim".
 	name := personTerm(args.Name)
 	if name == "" || len(name) > longestTerm || name != field(name) {
-		return nil, mail.Errorf(mail.InvalidArgument, "name is blank, too long, or holds control characters").WithHint("Give part of a name or an address.")
+		return nil, mail.Errorf(mail.InvalidArgument, "name is blank, too long, or holds control characters").
+			WithHint("Give part of a name or an address.")
 	}
 	b, err := s.box(args.Account)
 	if err != nil {
@@ -97,21 +104,22 @@ func (s *Service) FindPeople(ctx context.Context, args PeopleArgs) (*PeopleResul
 		result.warn("only past mail was searched; the directory and contacts need the people toolset")
 	}
 
-	people := slices.SortedFunc(maps.Values(found), func(a, b *Person) int {
-		return cmp.Or(b.Sent-a.Sent, b.last.Compare(a.last), a.rank-b.rank, cmp.Compare(a.Address, b.Address))
-	})
+	people := found.likeliestFirst()
 	if len(people) > mostPeople {
 		result.warn("%d people match, and the first %d are listed; give more of the name", len(people), mostPeople)
 	}
 	for _, p := range people[:min(len(people), mostPeople)] {
 		p.External, p.LastMail = s.policy.IsExternal(b.owner.address, p.Address), s.stamp(p.last)
-		p.Name, p.Address, p.Title, p.Department, p.LastSubject = field(p.Name), field(p.Address), field(p.Title), field(p.Department), field(p.LastSubject)
+		for _, text := range []*string{&p.Name, &p.Address, &p.Title, &p.Department, &p.LastSubject} {
+			*text = field(*text)
+		}
 		result.People = append(result.People, *p)
-		result.distrust()
+		result.markUntrusted()
 	}
 	return result, nil
 }
 
+// lookUp adds the directory's matches to found.
 func (b *box) lookUp(ctx context.Context, name string, found roster) error {
 	directory, err := exchangeReader[mail.Directory](ctx, b, "directory")
 	if err != nil {
@@ -125,6 +133,7 @@ func (b *box) lookUp(ctx context.Context, name string, found roster) error {
 	return err
 }
 
+// correspondents adds the matching senders and recipients of recent mail to found.
 func (b *box) correspondents(ctx context.Context, name string, found roster, notes *Notes) error {
 	tree, err := b.folders(ctx, recent)
 	if err != nil {

@@ -3,7 +3,6 @@ package mailbox
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/m365mail/m365mail/internal/mail"
 	"github.com/m365mail/m365mail/internal/policy"
@@ -38,8 +37,8 @@ func (s *Service) ListAccounts(ctx context.Context, _ struct{}) (*AccountsResult
 			continue
 		}
 		if b.shared() {
-			owner := &result.Accounts[slices.IndexFunc(result.Accounts, func(a Account) bool { return a.Name == b.account.Name })]
-			owner.SharedMailboxes = append(owner.SharedMailboxes, b.address)
+			i := slices.IndexFunc(result.Accounts, func(a Account) bool { return a.Name == b.account.Name })
+			result.Accounts[i].SharedMailboxes = append(result.Accounts[i].SharedMailboxes, b.address)
 			continue
 		}
 		signedIn, err := b.connector.SignedIn(ctx)
@@ -62,89 +61,4 @@ func (s *Service) ListAccounts(ctx context.Context, _ struct{}) (*AccountsResult
 		result.warn("%v", err)
 	}
 	return result, nil
-}
-
-// SignInArgs are the arguments of sign_in.
-type SignInArgs struct {
-	Account string `json:"account"`
-	Method  string `json:"method"`
-}
-
-// SignInResult is the result of sign_in.
-type SignInResult struct {
-	// Status is "signed_in" or "pending".
-	Status   string `json:"status"`
-	URL      string `json:"url,omitempty"`
-	UserCode string `json:"user_code,omitempty"`
-	Hint     string `json:"hint,omitempty"`
-	Notes
-
-	// Done receives the outcome of a pending sign-in.
-	Done <-chan error `json:"-"`
-}
-
-// SignIn starts a sign-in, unless no method is asked for and the mailbox answers already.
-func (s *Service) SignIn(ctx context.Context, args SignInArgs) (*SignInResult, error) {
-	b, err := s.box(args.Account)
-	if err != nil {
-		return nil, err
-	}
-	if err := b.allowed(); err != nil {
-		return nil, err
-	}
-	if args.Method == "" {
-		// Stored tokens may have been revoked, so only the server can say.
-		switch _, err := b.owner.folders(ctx, fresh); mail.CodeOf(err) {
-		case "":
-			return &SignInResult{Status: "signed_in"}, nil
-		case mail.SignInRequired:
-		default:
-			return nil, err
-		}
-	}
-	callOf(ctx).touch(b)
-	prompt, err := b.connector.SignIn(ctx, args.Method)
-	if err != nil {
-		return nil, err
-	}
-	return &SignInResult{Status: "pending", URL: prompt.URL, UserCode: prompt.UserCode, Hint: signInHint(b, prompt), Done: prompt.Done}, nil
-}
-
-// offerSignIn starts the sign-in that a failed call needs, and puts its URL and code in the error.
-func (s *Service) offerSignIn(ctx context.Context, failure *mail.Error) {
-	c := callOf(ctx)
-	boxes := c.touched()
-	if len(boxes) == 0 || failure.URL != "" {
-		return
-	}
-	b := boxes[len(boxes)-1]
-	for _, other := range boxes {
-		if signedIn, err := other.connector.SignedIn(ctx); !signedIn && err == nil {
-			b = other
-			break
-		}
-	}
-
-	prompt, err := b.connector.SignIn(ctx, "")
-	switch {
-	case err == nil:
-		failure.URL, failure.UserCode, failure.Hint = prompt.URL, prompt.UserCode, signInHint(b, prompt)
-		if c.OneShot {
-			failure.Hint = "This sign-in ends with this command. Run `m365mail login " + b.account.Name + "`, which waits for it; add --browser if device codes are blocked."
-		}
-	case mail.CodeOf(err) != mail.SignInRequired:
-		*failure = *mail.AsError(err)
-	case failure.Hint == "":
-		failure.Hint = mail.AsError(err).Hint
-	}
-}
-
-func signInHint(b *box, prompt mail.SignInPrompt) string {
-	if prompt.UserCode == "" {
-		return "Ask the person to sign in as " + b.account.Address + " in the browser window that has opened, or at the URL. Then repeat the call."
-	}
-	return strings.Join([]string{
-		"Ask the person to open the URL, enter the code and sign in as " + b.account.Address + ". Then repeat the call.",
-		"If the page says that this way of signing in is blocked, call sign_in with method \"browser\".",
-	}, " ")
 }

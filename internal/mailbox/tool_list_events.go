@@ -72,19 +72,14 @@ func (s *Service) ListEvents(ctx context.Context, args EventsArgs) (*EventsResul
 	if len(events) == 0 {
 		return result, nil
 	}
-	result.distrust()
-	err = s.store.Update(func(tx *store.Tx) (err error) {
-		result.Events = make([]Event, min(len(events), eventsPerPage))
-		for i := range result.Events {
-			result.Events[i] = b.describeEvent(events[i])
-			if result.Events[i].ID, err = b.eventID(tx, events[i].Ref); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-	shown := fitting(result.Events)
-	if result.Events = result.Events[:shown]; err == nil && shown < len(events) {
+	result.markUntrusted()
+	described, err := b.describeEvents(events[:min(len(events), eventsPerPage)])
+	if err != nil {
+		return nil, err
+	}
+	shown := fitting(described)
+	result.Events = described[:shown]
+	if shown < len(events) {
 		page.LastStart, page.LastRef = events[shown-1].Start, events[shown-1].Ref
 		result.Cursor, err = putCursor(s, "list_events", page)
 	}
@@ -102,8 +97,22 @@ func (s *Service) eventsPage(args EventsArgs) (eventsCursor, error) {
 	if len(args.Text) > longestTerm {
 		return eventsCursor{}, mail.Errorf(mail.InvalidArgument, "text is longer than %d bytes", longestTerm)
 	}
-	p, err := s.readPeriod(args.Since, args.Before, startOfDay(s.now(), 0), mostListedDays)
+	p, err := s.readCalendarPeriod(args.Since, args.Before, startOfDay(s.now(), 0), mostListedDays)
 	return eventsCursor{Mailbox: b.address, Since: p.Start, Before: p.End, Text: args.Text}, err
+}
+
+// describeEvents also gives them their ids.
+func (b *box) describeEvents(events []mail.Event) ([]Event, error) {
+	return store.Change(b.service.store, func(tx *store.Tx) (described []Event, err error) {
+		for _, e := range events {
+			event := b.describeEvent(e)
+			if event.ID, err = b.eventID(tx, e.Ref); err != nil {
+				return nil, err
+			}
+			described = append(described, event)
+		}
+		return described, nil
+	})
 }
 
 func byStart(a, b mail.Event) int { return cmp.Or(a.Start.Compare(b.Start), cmp.Compare(a.Ref, b.Ref)) }
@@ -114,15 +123,6 @@ func eventMentions(e mail.Event, text string) bool {
 	for _, a := range e.Attendees {
 		fields = append(fields, a.String())
 	}
-	all := strings.ToLower(strings.Join(fields, "\n"))
-	for i, part := range strings.Split(strings.ToLower(text), `"`) {
-		terms := strings.Fields(part)
-		if quoted := i%2 == 1; quoted {
-			terms = []string{strings.Join(terms, " ")}
-		}
-		if slices.ContainsFunc(terms, func(term string) bool { return !strings.Contains(all, term) }) {
-			return false
-		}
-	}
-	return true
+	// As a subject, so that quotes and spelling are forgiven as in a search of mail.
+	return mail.Query{Subject: mail.Terms(text)}.Matches(mail.Message{Subject: strings.Join(fields, "\n")})
 }

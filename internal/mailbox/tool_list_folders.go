@@ -2,10 +2,13 @@ package mailbox
 
 import (
 	"context"
+	"slices"
 
 	"github.com/m365mail/m365mail/internal/mail"
 	"github.com/m365mail/m365mail/internal/render"
 )
+
+var folderLimits = pageLimits{usual: 200, most: 10_000}
 
 // FoldersArgs are the arguments of list_folders.
 type FoldersArgs struct {
@@ -42,7 +45,7 @@ type foldersCursor struct {
 // ListFolders lists folders, each after its parent.
 func (s *Service) ListFolders(ctx context.Context, args FoldersArgs) (*FoldersResult, error) {
 	result := &FoldersResult{Folders: []Folder{}}
-	limit, err := pageSize(args.Limit, 200, 10_000, &result.Notes)
+	limit, err := folderLimits.read(args.Limit, &result.Notes)
 	if err != nil {
 		return nil, err
 	}
@@ -56,38 +59,49 @@ func (s *Service) ListFolders(ctx context.Context, args FoldersArgs) (*FoldersRe
 	if err != nil {
 		return nil, err
 	}
-	var tree *folderTree
-	var top mail.Folder
-	if page.Under == "" {
-		tree, err = b.folders(ctx, fresh)
-	} else {
-		tree, top, err = b.folder(ctx, page.Under, fresh)
-	}
+	folders, err := b.visibleFolders(ctx, page.Under)
 	if err != nil {
 		return nil, err
 	}
 
-	for _, f := range tree.list {
-		if tree.withheld[f.ID] || top.ID != "" && (f.ID == top.ID || !tree.below(f, top)) {
-			continue
-		}
-		if result.Total++; result.Total <= page.Offset || len(result.Folders) == limit {
-			continue
-		}
-		listed := Folder{Path: render.Line(f.Path), Role: f.Role, Unread: f.Unread, Total: f.Total}
-		if f.NoSelect {
-			listed.Selectable = new(false)
-		}
-		result.Folders = append(result.Folders, listed)
+	result.Total = len(folders)
+	rest := folders[min(page.Offset, len(folders)):]
+	for _, f := range rest[:min(limit, len(rest))] {
+		result.Folders = append(result.Folders, describeFolder(f))
 	}
 	result.Folders = result.Folders[:fitting(result.Folders)]
 	if s.policy.HasLabelRules() {
 		result.warn("the counts are the server's, and include any mail that policy withholds by its label")
 	}
 	s.noteWithheld(&result.Notes)
-	if page.Offset += len(result.Folders); page.Offset < result.Total {
+	if len(result.Folders) < len(rest) {
+		page.Offset += len(result.Folders)
 		result.Truncated = true
 		result.Cursor, err = putCursor(s, "list_folders", page)
 	}
 	return result, err
+}
+
+// visibleFolders gives, with fresh counts, the folders inside the one that under names or, for "", all.
+func (b *box) visibleFolders(ctx context.Context, under string) ([]mail.Folder, error) {
+	if under == "" {
+		tree, err := b.folders(ctx, fresh)
+		if err != nil {
+			return nil, err
+		}
+		return slices.DeleteFunc(slices.Clone(tree.list), func(f mail.Folder) bool { return tree.withheld[f.ID] }), nil
+	}
+	tree, top, err := b.folder(ctx, under, fresh)
+	if err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(tree.subtree(top), func(f mail.Folder) bool { return tree.withheld[f.ID] || f.ID == top.ID }), nil
+}
+
+func describeFolder(f mail.Folder) Folder {
+	described := Folder{Path: render.Line(f.Path), Role: f.Role, Unread: f.Unread, Total: f.Total}
+	if f.NoSelect {
+		described.Selectable = new(false)
+	}
+	return described
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/m365mail/m365mail/internal/mail"
 	"github.com/m365mail/m365mail/internal/store"
+	"github.com/m365mail/m365mail/internal/when"
 )
 
 const (
@@ -19,6 +20,8 @@ const (
 	// mostWeighed bounds the mail that one list of follow-ups is worked out from.
 	mostWeighed = 5000
 )
+
+var followupLimits = pageLimits{usual: 25, most: 100}
 
 // FollowupKinds are the values of list_followups' kind, the default first.
 var FollowupKinds = []string{toAnswer, awaitingReply}
@@ -63,7 +66,7 @@ type followupPage struct {
 // ListFollowups lists the mail that the person has not answered, or that others have not, newest first.
 func (s *Service) ListFollowups(ctx context.Context, args FollowupArgs) (*FollowupResult, error) {
 	result := &FollowupResult{Messages: []Followup{}}
-	limit, err := pageSize(args.Limit, 25, 100, &result.Notes)
+	limit, err := followupLimits.read(args.Limit, &result.Notes)
 	if err != nil {
 		return nil, err
 	}
@@ -81,12 +84,12 @@ func (s *Service) ListFollowups(ctx context.Context, args FollowupArgs) (*Follow
 		return nil, err
 	}
 	open := looseEnds(turns, page.Kind)
-	if result.Since = s.stamp(page.Since); whole {
+	result.Since = s.stamp(page.Since)
+	if whole {
 		result.Total = new(len(open))
 	}
-	open = slices.DeleteFunc(open, func(end looseEnd) bool {
-		return !page.At.Date.IsZero() && end.Date.After(page.At.Date) || slices.Contains(page.At.Passed, end.Ref)
-	})
+	behind := page.At.behind()
+	open = slices.DeleteFunc(open, func(end looseEnd) bool { return behind(end.Message) })
 	done, err := s.describeFollowups(ctx, open[:min(limit, len(open))], result)
 	if err == nil && done < len(open) {
 		for _, end := range open[:done] {
@@ -105,14 +108,21 @@ func (s *Service) followupPage(args FollowupArgs) (followupPage, error) {
 	period := strings.TrimSpace(args.Since)
 	if args.Cursor == "" {
 		period = cmp.Or(period, defaultFollowupPeriod)
-		since, _, err := s.period(period, "")
+		since, err := s.readTime("since", period, when.Parse)
 		return followupPage{Mailbox: b.address, Kind: cmp.Or(args.Kind, toAnswer), Period: period, Since: since}, err
 	}
 	page, err := getCursor[followupPage](s, "list_followups", args.Cursor)
-	if err == nil && (args.Account != "" && b.address != page.Mailbox || args.Kind != "" && args.Kind != page.Kind || period != "" && period != page.Period) {
-		err = mail.Errorf(mail.InvalidArgument, "the cursor belongs to a list with other arguments").WithHint("Give the cursor alone, or leave it out to list afresh.")
+	if err != nil {
+		return page, err
 	}
-	return page, err
+	otherAccount := args.Account != "" && b.address != page.Mailbox
+	otherKind := args.Kind != "" && args.Kind != page.Kind
+	otherPeriod := period != "" && period != page.Period
+	if otherAccount || otherKind || otherPeriod {
+		return page, mail.Errorf(mail.InvalidArgument, "the cursor belongs to a list with other arguments").
+			WithHint("Give the cursor alone, or leave it out to list afresh.")
+	}
+	return page, nil
 }
 
 // turnsSince reads the headers of a period's mail in one search. An answer is newer than its question,
@@ -134,7 +144,8 @@ func (b *box) turnsSince(ctx context.Context, since time.Time, notes *Notes) (tu
 	q := mail.Query{Folders: tree.searchable(mail.RoleJunk), Since: since, Detail: mail.DetailHeaders}
 	whole, reached, err := b.skim(ctx, q, mostWeighed, notes, func(it item) { turns = append(turns, newTurn(it, tree, own)) })
 	if !reached.IsZero() {
-		notes.warn("the period holds too much mail: the list goes back only to %s; search_messages finds what is older", b.service.stamp(reached))
+		notes.warn("the period holds too much mail: the list goes back only to %s; search_messages finds what is older",
+			b.service.stamp(reached))
 	}
 	return turns, whole, err
 }
@@ -144,10 +155,13 @@ func (s *Service) describeFollowups(ctx context.Context, ends []looseEnd, result
 	ids, drafts := make([]string, len(ends)), make([]string, len(ends))
 	err := s.store.Update(func(tx *store.Tx) (err error) {
 		for i, end := range ends {
-			if ids[i], err = tx.Identify(end.stored()); err == nil && end.draft != nil {
-				drafts[i], err = tx.Identify(end.draft.stored())
+			if ids[i], err = tx.Identify(end.stored()); err != nil {
+				return err
 			}
-			if err != nil {
+			if end.draft == nil {
+				continue
+			}
+			if drafts[i], err = tx.Identify(end.draft.stored()); err != nil {
 				return err
 			}
 		}

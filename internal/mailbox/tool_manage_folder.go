@@ -2,8 +2,6 @@ package mailbox
 
 import (
 	"context"
-	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/m365mail/m365mail/internal/mail"
@@ -11,9 +9,6 @@ import (
 	"github.com/m365mail/m365mail/internal/render"
 	"github.com/m365mail/m365mail/internal/store"
 )
-
-// deepestPath bounds the levels of a new folder's path.
-const deepestPath = 20
 
 // FolderOperations lists the operations of manage_folder.
 var FolderOperations = []string{"create", "rename", "delete"}
@@ -34,6 +29,13 @@ type ManageFolderResult struct {
 	Notes
 }
 
+// folderPlan is a change to folders that has been checked.
+type folderPlan struct {
+	summary string
+	// do is nil if the folder is as it should be. It gives the folder's id afterwards.
+	do func(permit) (mail.FolderID, error)
+}
+
 // ManageFolder creates a folder, renames or moves one, or moves one to Trash.
 func (s *Service) ManageFolder(ctx context.Context, args ManageFolderArgs) (*ManageFolderResult, error) {
 	b, err := s.box(args.Account)
@@ -47,26 +49,28 @@ func (s *Service) ManageFolder(ctx context.Context, args ManageFolderArgs) (*Man
 		return nil, mail.Errorf(mail.InvalidArgument, "new_path goes with rename, and only with that")
 	}
 	result := &ManageFolderResult{}
-	var change func(permit) (mail.FolderID, error)
-	if args.Operation == "create" {
-		change, err = s.planCreation(ctx, b, args.Path, result)
-	} else {
-		change, err = s.planRelocation(ctx, b, args, result)
+	var plan folderPlan
+	switch args.Operation {
+	case "create":
+		plan, err = s.planCreate(ctx, b, args.Path, result)
+	case "delete":
+		plan, err = s.planDelete(ctx, b, args.Path)
+	default:
+		plan, err = s.planRename(ctx, b, args, result)
 	}
-	if err != nil || change == nil {
+	if err != nil || plan.do == nil {
 		return result, err
 	}
 
 	in := intent{action: store.NewID(store.ActionID), boxes: []*box{b}, needs: policy.ModeDraft}
 	return result, s.write(ctx, in, func(p permit) (store.Status, error) {
-		summary := strings.TrimSuffix(fmt.Sprintf("%sd the folder %s to %s", args.Operation, field(args.Path), field(args.NewPath)), " to ")
-		action := s.newAction(ctx, in, store.Failed, summary)
+		action := s.newAction(ctx, in, store.Partial, plan.summary)
 		if err := s.store.Update(func(tx *store.Tx) error { return tx.AddAction(action) }); err != nil {
 			return store.Failed, err
 		}
-		id, err := change(p)
+		id, err := plan.do(p)
 		if err != nil {
-			return store.Failed, err
+			return store.Failed, s.folderActionFailed(ctx, action, err)
 		}
 		action.Status, result.Action = store.Done, action.ID
 		if tree, err := b.folders(ctx, known); err == nil {
@@ -76,121 +80,100 @@ func (s *Service) ManageFolder(ctx context.Context, args ManageFolderArgs) (*Man
 	})
 }
 
-// planCreation gives no change if the folder is there, so that a retry succeeds.
-func (s *Service) planCreation(ctx context.Context, b *box, path string, result *ManageFolderResult) (func(permit) (mail.FolderID, error), error) {
+// folderActionFailed leaves the action partial, for undo, if any of it may have been done. It gives the call's error.
+func (s *Service) folderActionFailed(ctx context.Context, action store.Action, cause error) error {
+	steps, err := store.Get(s.store, (*store.Tx).FolderSteps, action.ID)
+	if err != nil || len(steps) > 0 {
+		failure := mail.AsError(cause)
+		failure.Action = action.ID
+		failure.Hint = strings.TrimSpace(failure.Hint + " list_folders shows what is there now, and undo takes back whatever was done.")
+		return failure
+	}
+	callOf(ctx).changedNothing()
+	action.Status = store.Failed
+	_ = s.store.Update(func(tx *store.Tx) error { return tx.SaveAction(action) }) // Left partial, it has nothing to undo.
+	return cause
+}
+
+// planCreate plans nothing if the folder is there, so that a retry succeeds.
+func (s *Service) planCreate(ctx context.Context, b *box, path string, result *ManageFolderResult) (folderPlan, error) {
 	tree, err := b.folders(ctx, fresh)
 	if err != nil {
-		return nil, err
+		return folderPlan{}, err
 	}
 	place, err := s.placeFor(tree, path)
 	if err != nil {
-		return nil, err
+		return folderPlan{}, err
 	}
 	if len(place.missing) == 0 {
 		result.Path = render.Line(place.parent.Path)
 		result.warn("the folder exists already")
-		return nil, nil
+		return folderPlan{}, nil
 	}
-	return func(p permit) (mail.FolderID, error) { return s.createFolders(ctx, p, b, path) }, nil
+	return folderPlan{
+		summary: "created the folder " + field(path),
+		do:      func(p permit) (mail.FolderID, error) { return s.createFolders(ctx, p, b, path) },
+	}, nil
 }
 
-func (s *Service) planRelocation(ctx context.Context, b *box, args ManageFolderArgs, result *ManageFolderResult) (func(permit) (mail.FolderID, error), error) {
+func (s *Service) planDelete(ctx context.Context, b *box, path string) (folderPlan, error) {
+	tree, folder, err := b.folder(ctx, path, fresh)
+	if err != nil {
+		return folderPlan{}, err
+	}
+	if tree.within(folder, mail.RoleTrash) && folder.Role == "" {
+		return folderPlan{}, mail.Errorf(mail.InvalidArgument, "%q is in Trash already, and nothing is deleted for good", folder.Path)
+	}
+	to, err := tree.placeInTrash(folder)
+	if err != nil {
+		return folderPlan{}, err
+	}
+	return folderPlan{
+		summary: "deleted the folder " + field(path),
+		do:      func(p permit) (mail.FolderID, error) { return s.relocateFolder(ctx, p, b, folder, to) },
+	}, s.checkMovable(ctx, b, tree, folder, to)
+}
+
+func (s *Service) planRename(ctx context.Context, b *box, args ManageFolderArgs, result *ManageFolderResult) (folderPlan, error) {
 	tree, folder, err := b.folder(ctx, args.Path, fresh)
 	if err != nil {
-		return nil, err
+		return folderPlan{}, err
 	}
-	if args.Operation == "delete" {
-		if tree.within(folder, mail.RoleTrash) && folder.Role == "" {
-			return nil, mail.Errorf(mail.InvalidArgument, "%q is in Trash already, and nothing is deleted for good", folder.Path)
-		}
-		to, err := tree.placeInTrash(folder)
-		if err == nil {
-			err = s.checkMovable(ctx, b, tree, folder, to)
-		}
-		return func(p permit) (mail.FolderID, error) { return s.moveFolderAsStep(ctx, p, b, folder, to) }, err
+	to, err := s.readNewPath(tree, folder, args.NewPath)
+	if err != nil {
+		return folderPlan{}, err
 	}
+	if to.Parent == folder.Parent && to.Name == folder.Name {
+		result.Path = render.Line(folder.Path)
+		result.warn("the folder has that name already")
+		return folderPlan{}, nil
+	}
+	return folderPlan{
+		summary: "renamed the folder " + field(args.Path) + " to " + field(args.NewPath),
+		do:      func(p permit) (mail.FolderID, error) { return s.relocateFolder(ctx, p, b, folder, to) },
+	}, s.checkMovable(ctx, b, tree, folder, to)
+}
 
-	// A new name alone leaves the folder where it is.
-	path, start := tidyPath(args.NewPath), mail.Folder{}
-	if !strings.Contains(args.NewPath, "/") {
+// readNewPath takes a path from the top level, or a name alone, which leaves the folder where it is.
+func (s *Service) readNewPath(tree *folderTree, folder mail.Folder, newPath string) (mail.FolderChange, error) {
+	var start mail.Folder
+	if !strings.Contains(newPath, "/") {
 		start = tree.byID[folder.Parent]
 	}
-	place, err := s.placeBelow(tree, start, path)
-	if err != nil {
-		return nil, err
-	}
+	place, err := s.placeBelow(tree, start, newPath)
 	switch {
-	case len(place.missing) == 0 && place.parent.ID == folder.ID:
-		place.parent, place.missing = tree.byID[folder.Parent], []string{strings.TrimSpace(path[strings.LastIndexByte(path, '/')+1:])}
-		if place.missing[0] == folder.Name {
-			result.Path = render.Line(folder.Path)
-			result.warn("the folder has that name already")
-			return nil, nil
-		}
-	case len(place.missing) == 0:
-		return nil, mail.Errorf(mail.Conflict, "there is a folder %q already", place.parent.Path).WithHint("Choose another name, or move the mail there with move_messages.")
+	case err != nil:
+		return mail.FolderChange{}, err
+	case len(place.missing) == 1:
+		return mail.FolderChange{ID: folder.ID, Parent: place.parent.ID, Name: place.missing[0]}, nil
 	case len(place.missing) > 1:
-		return nil, mail.Errorf(mail.NotFound, "new_path leads through %q, which does not exist", place.missing[0]).WithHint("Create it first.")
+		return mail.FolderChange{}, mail.Errorf(mail.NotFound, "new_path leads through %q, which does not exist", place.missing[0]).
+			WithHint("Create it first.")
+	case place.parent.ID != folder.ID:
+		return mail.FolderChange{}, mail.Errorf(mail.Conflict, "there is a folder %q already", place.parent.Path).
+			WithHint("Choose another name, or move the mail there with move_messages.")
 	}
-	to := mail.FolderChange{ID: folder.ID, Parent: place.parent.ID, Name: place.missing[0]}
-	return func(p permit) (mail.FolderID, error) { return s.moveFolderAsStep(ctx, p, b, folder, to) }, s.checkMovable(ctx, b, tree, folder, to)
-}
-
-// folderPlace is a path split into the deepest folder that exists, if any, and the names below it that do not.
-type folderPlace struct {
-	parent  mail.Folder
-	missing []string
-}
-
-func (s *Service) placeFor(tree *folderTree, path string) (folderPlace, error) {
-	return s.placeBelow(tree, mail.Folder{}, path)
-}
-
-func (s *Service) placeBelow(tree *folderTree, start mail.Folder, path string) (folderPlace, error) {
-	place := folderPlace{parent: start}
-	names := strings.Split(tidyPath(path), "/")
-	if len(names) > deepestPath {
-		return place, mail.Errorf(mail.TooLarge, "the path has more than %d levels", deepestPath)
-	}
-	for i, name := range names {
-		name = strings.TrimSpace(name)
-		if err := checkName("a folder", name); err != nil {
-			return place, err
-		}
-		child, exists := tree.child(place.parent.ID, name)
-		if !exists && i == 0 && start.ID == "" {
-			child, exists = tree.withRole(mail.Role(strings.ToLower(name)))
-		}
-		if exists && place.missing == nil {
-			place.parent = child
-			continue
-		}
-		place.missing = append(place.missing, name)
-		if s.policy.WithholdsFolder(mail.Folder{Name: name, Path: tidyPath(place.parent.Path + "/" + strings.Join(place.missing, "/"))}) {
-			return place, errWithheldFolder
-		}
-	}
-	if tree.withheld[place.parent.ID] {
-		return place, errWithheldFolder
-	}
-	return place, nil
-}
-
-func (t *folderTree) child(parent mail.FolderID, name string) (mail.Folder, bool) {
-	if i := slices.IndexFunc(t.list, func(f mail.Folder) bool { return f.Parent == parent && sameName(f.Name, name) }); i >= 0 {
-		return t.list[i], true
-	}
-	return mail.Folder{}, false
-}
-
-// placeInTrash numbers a name that Trash has already, as Outlook does.
-func (t *folderTree) placeInTrash(folder mail.Folder) (mail.FolderChange, error) {
-	trash, err := t.find(string(mail.RoleTrash))
-	name := folder.Name
-	for n := 2; ; n++ {
-		if _, taken := t.child(trash.ID, name); !taken {
-			return mail.FolderChange{ID: folder.ID, Parent: trash.ID, Name: name}, err
-		}
-		name = fmt.Sprintf("%s (%d)", folder.Name, n)
-	}
+	// The path leads to the folder itself, so at most the letter case changes.
+	names := strings.Split(tidyPath(newPath), "/")
+	return mail.FolderChange{ID: folder.ID, Parent: folder.Parent, Name: strings.TrimSpace(names[len(names)-1])}, nil
 }

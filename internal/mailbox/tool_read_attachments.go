@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/base64"
 	"io"
+	"slices"
 
 	"github.com/m365mail/m365mail/internal/mail"
 )
@@ -49,78 +50,105 @@ func (s *Service) ReadAttachments(ctx context.Context, args ReadAttachmentsArgs)
 	if err != nil {
 		return nil, err
 	}
-	ctx, stop := working(ctx)
+	ctx, stop := withMargin(ctx)
 	defer stop()
 	result := &AttachmentsResult{}
-	var parts []part
-	for _, id := range ids {
-		found := make([]part, 1)
-		if namesMessage(id) {
-			found, err = s.attachedTo(ctx, id, &result.Notes)
-		} else {
-			found[0], err = s.part(ctx, id, "")
-		}
-		if err != nil {
-			result.fail(id, err)
-			continue
-		}
-		parts = append(parts, found...)
-	}
+	parts := s.attachmentsNamed(ctx, ids, result)
 
-	var texts []string
-	room, binary := resultRoom, 0
+	var room textRoom
+	binaryTaken := 0
 	for i, p := range parts {
 		callOf(ctx).progress(i, len(parts))
-		entry := AttachmentContent{ID: p.id, Name: field(p.Name)}
-		err := reserve(&room, entry, len(texts))
-		var text string
-		var size int
-		if err == nil {
-			text, size, err = s.readPart(ctx, p, args, &entry, &result.Notes)
-		}
-		if err == nil && size > 0 && binary > 0 && binary+size > binaryRoom {
-			err = errNoRoom
-		}
-		if err != nil {
-			result.fail(p.id, err)
+		label := AttachmentContent{ID: p.id, Name: field(p.Name)}
+		if !room.fits(label) {
+			result.fail(p.id, errNoRoom)
 			continue
 		}
-		result.Attachments, texts, binary = append(result.Attachments, entry), append(texts, text), binary+size
+		content, err := s.readPart(ctx, p, args, &result.Notes)
+		switch size := content.binarySize(); {
+		case err != nil:
+			result.fail(p.id, err)
+		case size > 0 && binaryTaken > 0 && binaryTaken+size > binaryRoom:
+			result.fail(p.id, errNoRoom)
+		default:
+			room.add(label, content.Text)
+			binaryTaken += size
+			content.ID, content.Name = label.ID, label.Name
+			result.Attachments = append(result.Attachments, content)
+		}
 	}
-	for i, page := range paginate(texts, args.Offset, room+leastText*len(texts)-sizeOf(result.Failed), &result.Notes) {
+	for i, page := range room.pages(args.Offset, result.Failures, &result.Notes) {
 		result.Attachments[i].Text, result.Attachments[i].NextOffset = page.text, page.next
 	}
-	result.distrust()
-	return result, result.conclude(len(texts), &result.Notes)
+	result.markUntrusted()
+	return result, result.conclude(len(result.Attachments), &result.Notes)
 }
 
-// readPart gives a part's text from the offset on. Other content goes in entry, and binary is how much room that takes.
-func (s *Service) readPart(ctx context.Context, p part, args ReadAttachmentsArgs, entry *AttachmentContent, notes *Notes) (text string, binary int, _ error) {
+// attachmentsNamed puts a message's attachments in the place of its id.
+func (s *Service) attachmentsNamed(ctx context.Context, ids []string, result *AttachmentsResult) (parts []part) {
+	for i, found := range s.parts(ctx, ids, "", mail.DetailPreview) {
+		named, err := []part{found.Value}, found.Err
+		if err == nil && namesMessage(ids[i]) {
+			named, err = s.attachedTo(found.Value.of, &result.Notes)
+		}
+		if err != nil {
+			result.fail(ids[i], err)
+			continue
+		}
+		parts = append(parts, named...)
+	}
+	return parts
+}
+
+// attachedTo gives a message's attachments, without the images in its body if it has others.
+func (s *Service) attachedTo(it item, notes *Notes) ([]part, error) {
+	listed, err := s.listAttachments(it, notes)
+	if err != nil {
+		return nil, err
+	}
+	if len(listed) == 0 {
+		return nil, mail.Errorf(mail.NotFound, "the message %s has no attachment", it.id).WithHint("read_messages gives its text.")
+	}
+	hasFiles := slices.ContainsFunc(listed, func(a Attachment) bool { return !a.Inline })
+	var parts []part
+	for i, a := range listed {
+		if !a.Inline || !hasFiles {
+			parts = append(parts, part{Attachment: it.Attachments[i], of: it, id: a.ID})
+		}
+	}
+	return parts, nil
+}
+
+// readPart gives a part as base64, as an image, or as all its text from the offset on.
+func (s *Service) readPart(ctx context.Context, p part, args ReadAttachmentsArgs, notes *Notes) (AttachmentContent, error) {
 	content, err := p.open(ctx)
 	if err != nil {
-		return "", 0, err
+		return AttachmentContent{}, err
 	}
 	defer content.Close()
 
 	if args.Format == "base64" {
 		data, err := io.ReadAll(io.LimitReader(content, largestBase64+1))
 		if err == nil && len(data) > largestBase64 {
-			err = mail.Errorf(mail.TooLarge, "%q is over 256 KiB, the most that is given as base64", entry.Name).
+			err = mail.Errorf(mail.TooLarge, "%q is over %d KiB, the most that is given as base64", field(p.Name), largestBase64>>10).
 				WithHint("Read it as text, save it with save_attachments, or attach it by its id.")
 		}
-		entry.Base64 = base64.StdEncoding.EncodeToString(data)
-		return "", 2 * len(data), err // A result holds its JSON twice.
+		return AttachmentContent{Base64: base64.StdEncoding.EncodeToString(data)}, err
 	}
 
 	read, err := s.extractor.Read(ctx, p.Attachment, content)
 	if err != nil {
-		return "", 0, err
+		return AttachmentContent{}, err
 	}
 	notes.remark(p.id, read.Notes...)
 	if read.Image != nil {
-		entry.Image, entry.ImageType = read.Image, read.ImageType
-		return "", len(read.Image), nil
+		return AttachmentContent{Image: read.Image, ImageType: read.ImageType}, nil
 	}
-	text, err = skip(read.Text, args.Offset)
-	return text, 0, err
+	text, err := skip(read.Text, args.Offset)
+	return AttachmentContent{Text: text}, err
+}
+
+// binarySize is how much of binaryRoom the content takes. A result holds its JSON, and so any base64, twice.
+func (c AttachmentContent) binarySize() int {
+	return len(c.Image) + 2*base64.StdEncoding.DecodedLen(len(c.Base64))
 }

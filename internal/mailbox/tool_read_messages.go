@@ -5,6 +5,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/m365mail/m365mail/internal/mail"
 	"github.com/m365mail/m365mail/internal/render"
@@ -13,8 +14,8 @@ import (
 const (
 	// mostReads bounds the ids of one reading call.
 	mostReads = 100
-	// leastText is the least text that each entry of a result gets; past that, ids are put off to another call.
-	leastText = 300
+	// longestBounceReason bounds what a bounce says went wrong.
+	longestBounceReason = 600
 	// longestSource bounds how far into a message's source format=raw can page, in bytes.
 	longestSource = 32 << 20
 )
@@ -58,31 +59,31 @@ func (s *Service) ReadMessages(ctx context.Context, args ReadArgs) (*ReadResult,
 	if err != nil {
 		return nil, err
 	}
-	ctx, stop := working(ctx)
+	ctx, stop := withMargin(ctx)
 	defer stop()
 	result := &ReadResult{}
-	var texts []string
-	room := resultRoom
+	var room textRoom
 	for i, loaded := range s.load(ctx, ids, args.Account, mail.DetailFull) {
-		var message Message
-		text, err := "", loaded.Err
-		if err == nil {
-			message, text, err = s.read(ctx, loaded.Value, args, &result.Notes)
-		}
-		if err == nil {
-			err = reserve(&room, message, len(texts))
-		}
-		if err != nil {
-			result.fail(ids[i], err)
+		if loaded.Err != nil {
+			result.fail(ids[i], loaded.Err)
 			continue
 		}
-		result.Messages, texts = append(result.Messages, message), append(texts, text)
+		message, text, err := s.read(ctx, loaded.Value, args, &result.Notes)
+		switch {
+		case err != nil:
+			result.fail(ids[i], err)
+		case !room.fits(message):
+			result.fail(ids[i], errNoRoom)
+		default:
+			room.add(message, text)
+			result.Messages = append(result.Messages, message)
+		}
 	}
-	for i, page := range paginate(texts, args.Offset, resultRoom-sizeOf(result.Messages)-sizeOf(result.Failed), &result.Notes) {
+	for i, page := range room.pages(args.Offset, result.Failures, &result.Notes) {
 		result.Messages[i].Body, result.Messages[i].NextOffset = page.text, page.next
 	}
-	result.distrust()
-	return result, result.conclude(len(texts), &result.Notes)
+	result.markUntrusted()
+	return result, result.conclude(len(result.Messages), &result.Notes)
 }
 
 // read gives a message without its body, and the text that is asked for, from the offset on.
@@ -97,7 +98,7 @@ func (s *Service) read(ctx context.Context, it item, args ReadArgs, notes *Notes
 		return message, "", err
 	}
 	if message.Kind == mail.KindBounce {
-		s.explainBounce(ctx, it, &message, notes)
+		explainBounce(ctx, it, &message, notes)
 	}
 
 	text, remarks, err := textOf(ctx, it, args)
@@ -108,28 +109,22 @@ func (s *Service) read(ctx context.Context, it item, args ReadArgs, notes *Notes
 	return message, text, err
 }
 
+// textOf gives a message's text in the format that is asked for, with what the reader should know about it.
 func textOf(ctx context.Context, it item, args ReadArgs) (text string, remarks []string, err error) {
 	switch args.Format {
 	case "html":
 		text, remarks = render.HTML(it.Message)
 		return text, remarks, nil
 	case "headers":
-		var lines strings.Builder
-		for _, f := range it.Header {
-			lines.WriteString(render.Line(f.Name+": "+f.Value) + "\n")
-		}
 		if len(it.Header) == 0 {
-			remarks = []string{"the server keeps no Internet headers for this message"}
+			return "", []string{"the server keeps no Internet headers for this message"}, nil
 		}
-		return lines.String(), remarks, nil
+		return headerText(it.Header), nil, nil
 	case "raw":
-		// A character is at most four bytes, so this holds the page and shows whether more follows.
-		wanted := 4 * (int64(args.Offset) + MaxResult)
-		if wanted > longestSource {
-			return "", nil, mail.Errorf(mail.TooLarge, "the source cannot be read past this offset").WithHint("Save the message with save_attachments.")
+		if text, err = sourceText(ctx, it, args.Offset); err != nil {
+			return "", nil, err
 		}
-		source, err := it.head(ctx, "", wanted)
-		return strings.ToValidUTF8(string(source), "\uFFFD"), []string{"this is the uncleaned source: it may hold hidden text and remote content"}, err
+		return text, []string{"this is the uncleaned source: it may hold hidden text and remote content"}, nil
 	}
 	read := render.Read(it.Message)
 	if args.Format == "full" || read.New == read.Full {
@@ -138,7 +133,29 @@ func textOf(ctx context.Context, it item, args ReadArgs) (text string, remarks [
 	return read.New, append(read.Notes, "quoted history left out (format=full has it)"), nil
 }
 
-func (s *Service) explainBounce(ctx context.Context, it item, message *Message, notes *Notes) {
+func headerText(header mail.Header) string {
+	var lines strings.Builder
+	for _, f := range header {
+		lines.WriteString(render.Line(f.Name+": "+f.Value) + "\n")
+	}
+	return lines.String()
+}
+
+// sourceText gives enough of a message's source to hold the page at offset, and to show whether more follows.
+func sourceText(ctx context.Context, it item, offset int) (string, error) {
+	if offset > longestSource/utf8.UTFMax-MaxResult {
+		return "", mail.Errorf(mail.TooLarge, "the source cannot be read past this offset").WithHint("Save the message with save_attachments.")
+	}
+	content, err := it.open(ctx, "")
+	if err != nil {
+		return "", err
+	}
+	defer content.Close()
+	source, err := io.ReadAll(io.LimitReader(content, int64(utf8.UTFMax*(offset+MaxResult))))
+	return strings.ToValidUTF8(string(source), "\uFFFD"), err
+}
+
+func explainBounce(ctx context.Context, it item, message *Message, notes *Notes) {
 	source, err := it.open(ctx, "")
 	if err != nil {
 		notes.warn("%s: the bounce's report could not be read: %v", it.id, err)
@@ -149,79 +166,5 @@ func (s *Service) explainBounce(ctx context.Context, it item, message *Message, 
 	for _, recipient := range report.Recipients[:min(len(report.Recipients), mostRecipients)] {
 		message.FailedRecipients = append(message.FailedRecipients, field(recipient))
 	}
-	message.Reason = clip(report.Reason, 2*longestField)
-}
-
-// open streams one of the item's attachments or, for "", its source.
-func (it item) open(ctx context.Context, attachmentID string) (io.ReadCloser, error) {
-	backend, err := it.box.reader(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return backend.Open(ctx, it.Ref, attachmentID)
-}
-
-// head gives up to most bytes of what open streams.
-func (it item) head(ctx context.Context, attachmentID string, most int64) ([]byte, error) {
-	content, err := it.open(ctx, attachmentID)
-	if err != nil {
-		return nil, err
-	}
-	defer content.Close()
-	return io.ReadAll(io.LimitReader(content, most))
-}
-
-// checkIDs gives ids without repeats.
-func checkIDs(ids []string, most int) ([]string, error) {
-	if len(ids) > most {
-		return nil, mail.Errorf(mail.TooLarge, "%d ids were given, and one call takes %d", len(ids), most).WithHint("Give them in several calls.")
-	}
-	var distinct []string
-	seen := map[string]bool{}
-	for _, id := range ids {
-		if id = strings.TrimSpace(id); !seen[id] {
-			seen[id], distinct = true, append(distinct, id)
-		}
-	}
-	if len(distinct) == 0 {
-		return nil, mail.Errorf(mail.InvalidArgument, "ids is empty").WithHint("Give the ids from an earlier result.")
-	}
-	return distinct, nil
-}
-
-// reserve takes room for an entry and a little of its text, or fails if it is not the first and does not fit.
-func reserve(room *int, entry any, placed int) error {
-	needed := sizeOf(entry) + leastText
-	if placed > 0 && needed > *room-mostFailures*100 {
-		return errNoRoom
-	}
-	*room -= needed
-	return nil
-}
-
-var errNoRoom = mail.Errorf(mail.TooLarge, "no room in this result; ask for it again")
-
-// textPage is part of a text, with the offset of the rest, or 0.
-type textPage struct {
-	text string
-	next int
-}
-
-// paginate shares room between texts that each begin at offset.
-func paginate(texts []string, offset, room int, notes *Notes) []textPage {
-	const fieldNames = len(`,"body":"","next_offset":10000000`)
-	sizes := make([]int, len(texts))
-	for i, text := range texts {
-		text, _ = cut(text, MaxResult)
-		sizes[i] = sizeOf(text)
-	}
-	pages := make([]textPage, len(texts))
-	for i, size := range share(sizes, room-fieldNames*len(texts)) {
-		var length int
-		if pages[i].text, length = cut(texts[i], size); length > 0 {
-			pages[i].next = offset + length
-			notes.warn("long text was cut; give an entry's next_offset as offset for the rest")
-		}
-	}
-	return pages
+	message.Reason = clip(report.Reason, longestBounceReason)
 }

@@ -3,7 +3,6 @@ package mailbox
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -86,12 +85,12 @@ func (s *Service) ReadSettings(ctx context.Context, args SettingsArgs) (*Setting
 	}
 	result := &SettingsResult{WorkingHours: describeHours(settings.WorkingHours)}
 	// Whoever takes over a mailbox writes its rules.
-	result.distrust()
+	result.markUntrusted()
 	result.warnAll(settings.Problems)
 	if !settings.AutoReplyUnread {
 		result.AutoReply = s.describeAutoReply(settings.AutoReply, &result.Notes)
 	}
-	result.Categories = shortList(settings.Categories, mostCategories)
+	result.Categories = phrases(settings.Categories, mostCategories)
 	return result, b.listRules(ctx, settings.Rules, result)
 }
 
@@ -125,7 +124,7 @@ func describeHours(hours *mail.WorkingHours) *WorkingHours {
 	return described
 }
 
-// listRules keeps the rules in their order. Where they do not all fit, those that forward are the last to go.
+// listRules keeps the rules in their order, and warns of those that forward.
 func (b *box) listRules(ctx context.Context, rules []mail.Rule, result *SettingsResult) error {
 	var tree *folderTree
 	if slices.ContainsFunc(rules, func(r mail.Rule) bool { return r.MoveTo != "" }) {
@@ -146,9 +145,16 @@ func (b *box) listRules(ctx context.Context, rules []mail.Rule, result *Settings
 		}
 	}
 	if forwarding > 0 {
-		result.warn("mail is forwarded by %s, of which %d to outside the organisation; tell the person, who may not have made them", plural(forwarding, "rule"), outside)
+		result.warn("mail is forwarded by %s, of which %d to outside the organisation; tell the person, who may not have made them",
+			plural(forwarding, "rule"), outside)
 	}
+	result.fitRules()
+	return nil
+}
 
+// fitRules drops rules from the end until the result fits. Those that forward are the last to go.
+func (result *SettingsResult) fitRules() {
+	all := len(result.Rules)
 	excess := sizeOf(result) - resultRoom
 	for _, spareForwarding := range []bool{true, false} {
 		for i := len(result.Rules) - 1; i >= 0 && excess > 0; i-- {
@@ -158,15 +164,15 @@ func (b *box) listRules(ctx context.Context, rules []mail.Rule, result *Settings
 			}
 		}
 	}
-	if len(result.Rules) < len(rules) {
-		result.warn("only %d of the %d rules are listed, those that forward before any other", len(result.Rules), len(rules))
+	if len(result.Rules) < all {
+		result.warn("only %d of the %d rules are listed, those that forward before any other", len(result.Rules), all)
 	}
-	return nil
 }
 
 func (b *box) describeRule(r mail.Rule, tree *folderTree) Rule {
 	rule := Rule{
-		Name: field(r.Name), Enabled: r.Enabled, Conditions: shortList(r.Conditions, mostRulePhrases), Actions: shortList(r.Actions, mostRulePhrases),
+		Name: field(r.Name), Enabled: r.Enabled,
+		Conditions: phrases(r.Conditions, mostRulePhrases), Actions: phrases(r.Actions, mostRulePhrases),
 		ForwardsTo: names(r.ForwardsTo, mostRulePhrases),
 		ForwardsOutside: slices.ContainsFunc(r.ForwardsTo, func(a mail.Address) bool {
 			return b.service.policy.IsExternal(b.owner.address, a.Email)
@@ -181,17 +187,4 @@ func (b *box) describeRule(r mail.Rule, tree *folderTree) Rule {
 		rule.MovesTo = cmp.Or(field(tree.byID[r.MoveTo].Path), "(a folder that is not listed)")
 	}
 	return rule
-}
-
-// shortList cleans up to most texts, and then says how many more there are.
-func shortList(texts []string, most int) []string {
-	var listed []string
-	room := 100 * most
-	for i, text := range texts {
-		if text = field(text); i == most || room < 0 {
-			return append(listed, fmt.Sprintf("and %d more", len(texts)-i))
-		}
-		listed, room = append(listed, text), room-len(text)
-	}
-	return listed
 }

@@ -20,7 +20,8 @@ type UploadResult struct {
 // RequestUpload opens a page where the person can drop files.
 func (s *Service) RequestUpload(ctx context.Context, _ struct{}) (*UploadResult, error) {
 	if callOf(ctx).OneShot {
-		return nil, mail.Errorf(mail.Unsupported, "an upload page would end with this command").WithHint("Attach the file by its path, or use `m365mail serve`.")
+		return nil, mail.Errorf(mail.Unsupported, "an upload page would end with this command").
+			WithHint("Attach the file by its path, or use `m365mail serve`.")
 	}
 	id := store.NewID(store.UploadID)
 	link, err := s.uploads.Open(ctx, id)
@@ -30,7 +31,7 @@ func (s *Service) RequestUpload(ctx context.Context, _ struct{}) (*UploadResult,
 // UploadPages serves the pages of RequestUpload, for a transport that has an HTTP server of its own.
 func (s *Service) UploadPages() http.Handler { return s.uploads }
 
-func isUpload(name string) bool { return store.KindOf(tidyID(name)) == store.UploadID }
+func isUpload(name string) bool { return isID(name, store.UploadID) }
 
 // embeddedUpload gives the one file that an image in a body can stand for.
 func (s *Service) embeddedUpload(id string) (mail.File, error) {
@@ -39,7 +40,8 @@ func (s *Service) embeddedUpload(id string) (mail.File, error) {
 		return mail.File{}, err
 	}
 	if len(files) > 1 {
-		return mail.File{}, mail.Errorf(mail.Ambiguous, "the upload %s has %d files, and an image in the body is one", tidyID(id), len(files)).WithHint("Give it in attachments.")
+		return mail.File{}, mail.Errorf(mail.Ambiguous, "the upload %s has %d files, and an image in the body is one", tidyID(id), len(files)).
+			WithHint("Give it in attachments.")
 	}
 	return files[0], nil
 }

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 
+	"github.com/m365mail/m365mail/internal/mail"
 	"github.com/m365mail/m365mail/internal/policy"
 	"github.com/m365mail/m365mail/internal/savefile"
 	"github.com/m365mail/m365mail/internal/store"
@@ -50,38 +50,42 @@ func (s *Service) SaveAttachments(ctx context.Context, args SaveAttachmentsArgs)
 		return nil, err
 	}
 	return carryOn(ctx, s.jobs, store.Digest("save_attachments", ids, dir), func(ctx context.Context) (*SavedResult, error) {
-		result := &SavedResult{}
-		var parts []part
-		in := intent{action: store.NewID(store.ActionID), needs: policy.ModeRead}
-		for _, id := range ids {
-			p, err := s.part(ctx, id, "")
-			if err != nil {
-				result.fail(id, err)
-				continue
-			}
-			if parts, in.count = append(parts, p), in.count+1; !slices.Contains(in.boxes, p.of.box) {
-				in.boxes = append(in.boxes, p.of.box)
-			}
-		}
-		if len(parts) == 0 {
-			return nil, result.conclude(0, &result.Notes)
-		}
-		return result, s.write(ctx, in, func(permit) (store.Status, error) {
-			for i, p := range parts {
-				callOf(ctx).progress(i, len(parts))
-				if err := save(ctx, p, dir, result); err != nil {
-					result.fail(p.id, err)
-				}
-			}
-			if len(result.Files) > 0 {
-				s.logAction(ctx, in, fmt.Sprintf("saved %s in %s", plural(len(result.Files), "file"), dir), &result.Notes)
-			}
-			return store.Done, result.conclude(len(result.Files), &result.Notes)
-		})
+		return s.saveParts(ctx, ids, dir)
 	})
 }
 
-func save(ctx context.Context, p part, dir string, result *SavedResult) error {
+func (s *Service) saveParts(ctx context.Context, ids []string, dir string) (*SavedResult, error) {
+	result := &SavedResult{}
+	var parts []part
+	var boxes []*box
+	for i, found := range s.parts(ctx, ids, "", mail.DetailEnvelope) {
+		if found.Err != nil {
+			result.fail(ids[i], found.Err)
+			continue
+		}
+		parts = append(parts, found.Value)
+		boxes = appendNew(boxes, found.Value.of.box)
+	}
+	if len(parts) == 0 {
+		return nil, result.conclude(0, &result.Notes)
+	}
+
+	in := intent{action: store.NewID(store.ActionID), boxes: boxes, needs: policy.ModeRead, count: len(parts)}
+	return result, s.write(ctx, in, func(permit) (store.Status, error) {
+		for i, p := range parts {
+			callOf(ctx).progress(i, len(parts))
+			if err := savePart(ctx, p, dir, result); err != nil {
+				result.fail(p.id, err)
+			}
+		}
+		if len(result.Files) > 0 {
+			s.logAction(ctx, in, fmt.Sprintf("saved %s in %s", plural(len(result.Files), "file"), dir), &result.Notes)
+		}
+		return store.Done, result.conclude(len(result.Files), &result.Notes)
+	})
+}
+
+func savePart(ctx context.Context, p part, dir string, result *SavedResult) error {
 	content, err := p.open(ctx)
 	if err != nil {
 		return err

@@ -6,7 +6,6 @@ import (
 	"crypto/rand"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/m365mail/m365mail/internal/mail"
 	"github.com/m365mail/m365mail/internal/outbox"
@@ -58,14 +57,15 @@ func (s *Service) SaveEvent(ctx context.Context, args SaveEventArgs) (*SaveEvent
 		return nil, err
 	}
 	result := &SaveEventResult{}
-	if result.NoticeResult, ref, err = s.notify(ctx, b, notice); err != nil || ref == "" {
+	result.NoticeResult, ref, err = s.notify(ctx, b, notice)
+	if err != nil || ref == "" {
 		return result, err
 	}
 
 	// The event is saved, so what fails from here on is only a warning.
 	if saved, err := b.event(ctx, ref, s.config.Zone); err == nil {
 		result.Event = b.describeEvent(saved)
-		result.distrust()
+		result.markUntrusted()
 	} else {
 		result.warn("the event could not be read back: %v", err)
 	}
@@ -75,12 +75,8 @@ func (s *Service) SaveEvent(ctx context.Context, args SaveEventArgs) (*SaveEvent
 	return result, nil
 }
 
-func (b *box) nameEvent(ref mail.Ref) (id string, _ error) {
-	err := b.service.store.Update(func(tx *store.Tx) (err error) {
-		id, err = b.eventID(tx, ref)
-		return err
-	})
-	return id, err
+func (b *box) nameEvent(ref mail.Ref) (string, error) {
+	return store.Change(b.service.store, func(tx *store.Tx) (string, error) { return b.eventID(tx, ref) })
 }
 
 // eventNotice changes the event ref or, if that is empty, makes one.
@@ -89,8 +85,7 @@ func (b *box) eventNotice(ctx context.Context, ref mail.Ref, edit eventEdit) (n 
 	if n.Key, err = readKey(edit.IdempotencyKey); err != nil {
 		return n, err
 	}
-	calendar, err := b.calendar(ctx)
-	if err != nil {
+	if _, err := b.calendar(ctx); err != nil {
 		return n, err
 	}
 	self, err := b.self(ctx)
@@ -106,7 +101,8 @@ func (b *box) eventNotice(ctx context.Context, ref mail.Ref, edit eventEdit) (n 
 	}
 
 	if strings.TrimSpace(edit.Subject) == "" || edit.start.IsZero() {
-		return n, mail.Errorf(mail.InvalidArgument, "a new event needs subject and start").WithHint("Give both, or the id of an event to change as event.")
+		return n, mail.Errorf(mail.InvalidArgument, "a new event needs subject and start").
+			WithHint("Give both, or the id of an event to change as event.")
 	}
 	e, err := edit.apply(mail.Event{Organizer: self.Address, Organizing: true}, self)
 	if err != nil {
@@ -116,7 +112,7 @@ func (b *box) eventNotice(ctx context.Context, ref mail.Ref, edit eventEdit) (n 
 	n.Guard = occasion(e)
 	e.Key = n.Guard + store.Digest(cmp.Or(n.Key, rand.Text()))[:len(n.Guard)]
 	n.Plan = func(ctx context.Context, tried bool) (outbox.NoticePlan, error) {
-		return b.planEvent(ctx, calendar, e, tried)
+		return b.planNewEvent(ctx, e, tried)
 	}
 	return n, nil
 }
@@ -125,6 +121,7 @@ func (b *box) eventNotice(ctx context.Context, ref mail.Ref, edit eventEdit) (n 
 // whatever the words, since models reword a retry. With no attendees, the end must be the same too or,
 // as a day often has several all-day events, the subject.
 func occasion(e mail.Event) string {
+	const length = 16
 	people, mark := foldedEmails(invitees(e)), ""
 	switch {
 	case len(people) > 0:
@@ -133,31 +130,35 @@ func occasion(e mail.Event) string {
 	default:
 		mark = e.End.Sub(e.Start).String()
 	}
-	return store.Digest(e.Start.Unix(), e.AllDay, people, mark)[:16]
+	return store.Digest(e.Start.Unix(), e.AllDay, people, mark)[:length]
 }
 
-func (b *box) planEvent(ctx context.Context, calendar calendarReader, e mail.Event, tried bool) (outbox.NoticePlan, error) {
-	there, err := calendar.Events(ctx, e.Start, e.Start.Add(time.Minute))
+func (b *box) planNewEvent(ctx context.Context, e mail.Event, tried bool) (outbox.NoticePlan, error) {
+	there, err := b.eventsAt(ctx, e.Start)
 	if err != nil {
 		return outbox.NoticePlan{}, err
 	}
-	same := occasion(e)
-	if i := slices.IndexFunc(there, func(other mail.Event) bool {
-		// Exchange puts a person's main address in place of an alias, and then only the key tells.
-		renamed := strings.HasPrefix(other.Key, same) && len(e.Attendees) > 0 && len(invitees(other)) == len(e.Attendees)
-		return other.Organizing && !other.Cancelled && (occasion(other) == same || renamed)
-	}); i >= 0 {
+	if i := slices.IndexFunc(there, func(other mail.Event) bool { return standsFor(other, e) }); i >= 0 {
 		if !tried {
 			err = b.checkTwin(ctx, there[i].Ref, e)
 		}
 		return outbox.NoticePlan{Happened: true, Event: there[i].Ref}, err
 	}
 
-	plan := planNotice(b.aboutEvent("this invitation", e, invitees(e), e.Body), false, func(ctx context.Context, c mail.Calendar) (mail.Ref, error) {
+	out := b.aboutEvent("this invitation", e, invitees(e), e.Body)
+	plan := planEventWrite(out, eventEffect{Key: e.Key, Start: e.Start}, func(ctx context.Context, c mail.Calendar) (mail.Ref, error) {
 		return c.CreateEvent(ctx, e)
 	})
 	plan.Summary = "new event: " + b.summarizeEvent(e)
 	return plan, b.service.checkStart(e)
+}
+
+// standsFor reports whether an event on the calendar is the owner's own for the same occasion as wanted.
+func standsFor(there, wanted mail.Event) bool {
+	same := occasion(wanted)
+	// Exchange puts a person's main address in place of an alias, and then only the key tells.
+	renamed := strings.HasPrefix(there.Key, same) && len(wanted.Attendees) > 0 && len(invitees(there)) == len(wanted.Attendees)
+	return there.Organizing && !there.Cancelled && (occasion(there) == same || renamed)
 }
 
 // checkTwin refuses a new event that differs from the one that is there for the same occasion.
@@ -197,15 +198,10 @@ func (b *box) planUpdate(ctx context.Context, ref mail.Ref, edit eventEdit, self
 	for _, a := range out.To[len(invitees(e)):] {
 		out.details = append(out.details, "No longer invited: "+a.Email)
 	}
-	plan := planNotice(out, false, func(ctx context.Context, c mail.Calendar) (mail.Ref, error) { return ref, c.UpdateEvent(ctx, old, e) })
+	effect := eventEffect{Event: ref, Content: eventContent(e)}
+	plan := planEventWrite(out, effect, func(ctx context.Context, c mail.Calendar) (mail.Ref, error) {
+		return ref, c.UpdateEvent(ctx, old, e)
+	})
 	plan.Event, plan.Summary = ref, "changed event: "+b.summarizeEvent(e)
 	return plan, err
-}
-
-var errNotOrganizer = mail.Errorf(mail.InvalidArgument, "only its organiser can change or cancel an event").
-	WithHint("Answer it with respond_to_event, or write to the organiser.")
-
-func (b *box) summarizeEvent(e mail.Event) string {
-	event := b.describeEvent(e)
-	return event.Start + ", " + event.Subject
 }

@@ -55,48 +55,54 @@ func (s *Service) SetAutoReply(ctx context.Context, args AutoReplyArgs) (*AutoRe
 	return result, err
 }
 
-func (s *Service) readAutoReply(args AutoReplyArgs) (reply mail.AutoReply, err error) {
+func (s *Service) readAutoReply(args AutoReplyArgs) (mail.AutoReply, error) {
 	switch {
 	case args.Enabled == nil:
-		return reply, mail.Errorf(mail.InvalidArgument, "enabled is missing").WithHint("Give true or false.")
+		return mail.AutoReply{}, mail.Errorf(mail.InvalidArgument, "enabled is missing").WithHint("Give true or false.")
 	case !*args.Enabled && args.Message+args.ExternalMessage+args.Since+args.Before != "":
-		return reply, mail.Errorf(mail.InvalidArgument, "with enabled=false, there can be no message and no period").
+		return mail.AutoReply{}, mail.Errorf(mail.InvalidArgument, "with enabled=false, there can be no message and no period").
 			WithHint("To reply only from a later day, give enabled=true with since and before.")
 	case !*args.Enabled:
-		return reply, nil
+		return mail.AutoReply{}, nil
 	}
 	internal, internalErr := compose.Body(args.Message, "")
 	external, externalErr := compose.Body(args.ExternalMessage, "")
-	since, sinceErr := s.readTime("since", args.Since, when.ParseExact)
-	before, beforeErr := s.readTime("before", args.Before, when.ParseExact)
-	if err := cmp.Or(internalErr, externalErr, sinceErr, beforeErr); err != nil {
-		return reply, err
+	if err := cmp.Or(internalErr, externalErr); err != nil {
+		return mail.AutoReply{}, err
 	}
-	reply = mail.AutoReply{Enabled: true, Since: since, Before: before, Internal: internal.HTML}
+	if internal.Text == "" {
+		return mail.AutoReply{}, mail.Errorf(mail.InvalidArgument, "automatic replies need message").
+			WithHint("read_settings shows the last one, which may name old dates.")
+	}
+	period, err := s.readAbsence(args.Since, args.Before)
+	reply := mail.AutoReply{Enabled: true, Since: period.Start, Before: period.End, Internal: internal.HTML}
 	if external.Text != "" {
 		reply.External = external.HTML
 	}
-
-	// Today's start stands for "from now" so that a retry, and its approval, are for the same period.
-	today := startOfDay(s.now(), 0)
-	if since.IsZero() && !before.IsZero() {
-		reply.Since = today
-	}
-	switch {
-	case internal.Text == "":
-		err = mail.Errorf(mail.InvalidArgument, "automatic replies need message").WithHint("read_settings shows the last one, which may name old dates.")
-	case since.IsZero() && before.IsZero():
-	case before.IsZero():
-		err = mail.Errorf(mail.InvalidArgument, "since needs before").WithHint("Give the day of return as before, or leave both out to reply from now until switched off.")
-	case !before.After(s.now()):
-		err = s.passed("before", before)
-	case reply.Since.Before(today):
-		err = mail.AsError(s.passed("since", since)).WithHint("Leave since out to reply from now.")
-	case !before.After(since):
-		err = mail.Errorf(mail.InvalidArgument, "before (%s) is not after since (%s)", s.stamp(before), s.stamp(since)).
-			WithHint("before is exclusive: give the day of return.")
-	}
 	return reply, err
+}
+
+// readAbsence gives the period of automatic replies, or the zero value for "until switched off".
+func (s *Service) readAbsence(since, before string) (mail.Period, error) {
+	p, err := s.readPeriod(since, before, when.ParseExact)
+	today := startOfDay(s.now(), 0)
+	switch {
+	case err != nil, p.Start.IsZero() && p.End.IsZero():
+		return p, err
+	case p.End.IsZero():
+		return p, mail.Errorf(mail.InvalidArgument, "since needs before").
+			WithHint("Give the day of return as before, or leave both out to reply from now until switched off.")
+	case !p.End.After(s.now()):
+		return p, s.pastTime("before", p.End)
+	case p.Start.IsZero():
+		// Today's start stands for "from now" so that a retry, and its approval, are for the same period.
+		p.Start = today
+	case p.Start.Before(today):
+		return p, s.pastTime("since", p.Start).WithHint("Leave since out to reply from now.")
+	case !p.End.After(p.Start):
+		return p, s.emptyPeriod(p).WithHint("before is exclusive: give the day of return.")
+	}
+	return p, nil
 }
 
 func (b *box) planAutoReply(ctx context.Context, reply mail.AutoReply) (outbox.NoticePlan, error) {
@@ -142,5 +148,6 @@ func sameAutoReply(a, b mail.AutoReply) bool {
 	}
 	sameText := func(x, y string) bool { return wording(mail.Body{HTML: x}) == wording(mail.Body{HTML: y}) }
 	sameTime := func(x, y time.Time) bool { return x.Truncate(time.Minute).Equal(y.Truncate(time.Minute)) }
-	return sameTime(a.Since, b.Since) && sameTime(a.Before, b.Before) && sameText(a.Internal, b.Internal) && sameText(a.External, b.External)
+	return sameTime(a.Since, b.Since) && sameTime(a.Before, b.Before) &&
+		sameText(a.Internal, b.Internal) && sameText(a.External, b.External)
 }

@@ -14,7 +14,8 @@ const withheldHint = "Only the person can work with it, in Outlook."
 
 var (
 	errWithheldFolder  = mail.Errorf(mail.PolicyDenied, "this folder is withheld by the policy's deny_folders").WithHint(withheldHint)
-	errWithheldMessage = mail.Errorf(mail.PolicyDenied, "this message is withheld by the policy's deny_folders or deny_labels").WithHint(withheldHint)
+	errWithheldMessage = mail.Errorf(mail.PolicyDenied, "this message is withheld by the policy's deny_folders or deny_labels").
+				WithHint(withheldHint)
 )
 
 // withLayer adds to a refusal of withheld mail where its rule stands. It names every layer that withholds
@@ -29,8 +30,8 @@ func (s *Service) withLayer(err error) *mail.Error {
 
 func (s *Service) withholdsMail() bool { return s.policy.HasFolderRules() || s.policy.HasLabelRules() }
 
-// enough raises detail to what the rules on withheld mail need.
-func (s *Service) enough(detail mail.Detail) mail.Detail {
+// detailToInspect raises detail to what the rules on withheld mail need.
+func (s *Service) detailToInspect(detail mail.Detail) mail.Detail {
 	if s.policy.HasLabelRules() {
 		return max(detail, mail.DetailHeaders)
 	}
@@ -57,21 +58,27 @@ func (s *Service) summaryOf(a store.Action) string {
 
 // inspector turns what a backend gives into items. Every message that a use case sees has passed through one.
 type inspector struct {
-	box       *box
-	tree      *folderTree
+	box     *box
+	backend reader
+	tree    *folderTree
+	// refreshed is set once tree has been fetched again, for a folder that it lacked.
 	refreshed bool
 
-	// shadows holds the appearances of the mail in withheld folders from since up to before.
-	shadows       map[string]bool
+	// hidden holds the appearances of the mail in withheld folders from since up to before.
+	hidden        map[string]bool
 	since, before time.Time
 }
 
 func (b *box) inspector(ctx context.Context) (*inspector, error) {
+	backend, err := b.reader(ctx)
+	if err != nil {
+		return nil, err
+	}
 	tree, err := b.folders(ctx, known)
-	return &inspector{box: b, tree: tree}, err
+	return &inspector{box: b, backend: backend, tree: tree}, err
 }
 
-// inspect gives m with its folder, or errWithheldMessage. m must have the detail that enough gives.
+// inspect gives m with its folder, or errWithheldMessage. m must have the detail that detailToInspect gives.
 func (in *inspector) inspect(ctx context.Context, m mail.Message) (item, error) {
 	folder, listed := in.tree.byID[m.Folder]
 	if !listed && !in.refreshed {
@@ -97,41 +104,46 @@ func (in *inspector) inspect(ctx context.Context, m mail.Message) (item, error) 
 	return item{box: in.box, Message: m, folder: folder}, nil
 }
 
-// shadowSpan is how far back one look into the withheld folders goes, so that a list needs few of them.
-const shadowSpan = 30 * 24 * time.Hour
+// hiddenSpan is how far back one look into the withheld folders goes, so that a list needs few of them.
+const hiddenSpan = 30 * 24 * time.Hour
 
 // checkOtherLabels withholds a message that shows in a withheld folder too, as it can where folders are labels.
 func (in *inspector) checkOtherLabels(ctx context.Context, m mail.Message) error {
 	if m.Date.Before(in.since) || !m.Date.Before(in.before) {
-		backend, err := in.box.reader(ctx)
-		if err != nil {
+		if err := in.findHidden(ctx, m.Date.Add(-hiddenSpan), endOfSecond(m.Date)); err != nil {
 			return err
 		}
-		q := mail.Query{Since: m.Date.Add(-shadowSpan), Before: endOfSecond(m.Date)}
-		q.Folders = slices.DeleteFunc(slices.Clone(in.tree.list), func(f mail.Folder) bool { return !in.tree.withheld[f.ID] || f.View || f.NoSelect })
-		if len(q.Folders) == 0 {
-			return nil
-		}
-		shadows := map[string]bool{}
-		for hidden, err := range backend.Search(ctx, q) {
-			if err != nil {
-				// The server's words could name the folder or its mail.
-				return mail.Errorf(mail.Unavailable, "cannot tell which mail the policy's deny_folders withholds").WithHint("Try again.")
-			}
-			shadows[appearance(hidden)] = true
-		}
-		in.shadows, in.since, in.before = shadows, q.Since, q.Before
 	}
-	if in.shadows[appearance(m)] {
+	if in.hidden[appearance(m)] {
 		return errWithheldMessage
 	}
+	return nil
+}
+
+func (in *inspector) findHidden(ctx context.Context, since, before time.Time) error {
+	labels := slices.DeleteFunc(slices.Clone(in.tree.list), func(f mail.Folder) bool {
+		return !in.tree.withheld[f.ID] || f.View || f.NoSelect
+	})
+	if len(labels) == 0 {
+		return nil
+	}
+	hidden := map[string]bool{}
+	for m, err := range in.backend.Search(ctx, mail.Query{Folders: labels, Since: since, Before: before}) {
+		if err != nil {
+			// The server's words could name the folder or its mail.
+			return mail.Errorf(mail.Unavailable, "cannot tell which mail the policy's deny_folders withholds").WithHint("Try again.")
+		}
+		hidden[appearance(m)] = true
+	}
+	in.hidden, in.since, in.before = hidden, since, before
 	return nil
 }
 
 // inspectAsked is for a message that was asked for by its id. Refusing it is audited, even if the call goes on.
 func (in *inspector) inspectAsked(ctx context.Context, m mail.Message) (item, error) {
 	it, err := in.inspect(ctx, m)
-	if c := callOf(ctx); mail.CodeOf(err) == mail.PolicyDenied {
+	if mail.CodeOf(err) == mail.PolicyDenied {
+		c := callOf(ctx)
 		c.update(func() { c.withheld = true })
 	}
 	return it, err

@@ -49,7 +49,8 @@ func (tx *Tx) actions(where string, args ...any) ([]Action, error) {
 
 // AddAction records a new action.
 func (tx *Tx) AddAction(a Action) error {
-	return tx.exec(`INSERT INTO actions VALUES (?, ?, ?, ?, ?, ?, ?)`, a.ID, a.Mailbox, a.Tool, millis(a.Time), a.Status, a.Summary, a.Request)
+	return tx.exec(`INSERT INTO actions VALUES (?, ?, ?, ?, ?, ?, ?)`,
+		a.ID, a.Mailbox, a.Tool, millis(a.Time), a.Status, a.Summary, a.Request)
 }
 
 // SaveAction stores the status and summary of a.

@@ -30,6 +30,6 @@ func (tx *Tx) Spend(counter Counter, action string, n int, now time.Time) error 
 
 // Refund takes back n of what an action last spent, for what certainly did not happen.
 func (tx *Tx) Refund(counter Counter, action string, n int) error {
-	return tx.exec(`UPDATE counters SET count = max(0, count - ?) WHERE rowid = (SELECT max(rowid) FROM counters WHERE name = ? AND action = ?)`,
-		n, counter, action)
+	return tx.exec(`UPDATE counters SET count = max(0, count - ?)
+		WHERE rowid = (SELECT max(rowid) FROM counters WHERE name = ? AND action = ?)`, n, counter, action)
 }

@@ -4,7 +4,8 @@ import "time"
 
 // PutHandle keeps value, as JSON, under id until it expires. Members that the handle has stay.
 func (tx *Tx) PutHandle(id string, value any, expires time.Time) error {
-	return tx.exec(`INSERT INTO handles VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET expires = ?2, value = ?3`, id, millis(expires), toJSON(value))
+	return tx.exec(`INSERT INTO handles VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET expires = ?2, value = ?3`,
+		id, millis(expires), toJSON(value))
 }
 
 // Handle reads a handle that has not expired into value, and reports whether there was one.
@@ -19,10 +20,9 @@ func (tx *Tx) Handle(id string, value any, now time.Time) (bool, error) {
 // DropHandle forgets a handle and its members.
 func (tx *Tx) DropHandle(id string) error { return tx.exec(`DELETE FROM handles WHERE id = ?`, id) }
 
-// AddMember puts member at the end of a handle's set, and reports whether it is new there.
-func (tx *Tx) AddMember(handle, member string) (bool, error) {
-	added, err := tx.change(`INSERT OR IGNORE INTO members VALUES (?, ?)`, handle, member)
-	return added > 0, err
+// AddMember puts member at the end of a handle's set, unless it is there.
+func (tx *Tx) AddMember(handle, member string) error {
+	return tx.exec(`INSERT OR IGNORE INTO members VALUES (?, ?)`, handle, member)
 }
 
 // CountMembers gives the size of a handle's set.

@@ -35,8 +35,8 @@ func (tx *Tx) IDOf(mailbox string, ref mail.Ref) (string, error) {
 
 // Identify gives the id of m, making one if it has none. The Message-ID is compared too, in case a server uses a Ref again.
 func (tx *Tx) Identify(m Message) (string, error) {
-	id, err := queryOne[string](tx, `SELECT id FROM messages WHERE mailbox = ? AND ref = ? AND (message_id = ? OR likeness = '') ORDER BY rowid LIMIT 1`,
-		m.Mailbox, m.Ref, m.MessageID)
+	id, err := queryOne[string](tx, `SELECT id FROM messages WHERE mailbox = ? AND ref = ? AND (message_id = ? OR likeness = '')
+		ORDER BY rowid LIMIT 1`, m.Mailbox, m.Ref, m.MessageID)
 	if id != "" || err != nil {
 		return id, err
 	}
@@ -76,7 +76,8 @@ type Name struct {
 
 // NameID gives the id of name, making one if it has none.
 func (tx *Tx) NameID(kind IDKind, name Name) (string, error) {
-	if err := tx.exec(`INSERT INTO names VALUES (?, ?, ?) ON CONFLICT (owner, name) DO NOTHING`, NewID(kind), name.Owner, name.Name); err != nil {
+	err := tx.exec(`INSERT INTO names VALUES (?, ?, ?) ON CONFLICT (owner, name) DO NOTHING`, NewID(kind), name.Owner, name.Name)
+	if err != nil {
 		return "", err
 	}
 	return queryOne[string](tx, `SELECT id FROM names WHERE owner = ? AND name = ?`, name.Owner, name.Name)

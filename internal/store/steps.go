@@ -27,6 +27,7 @@ type Step struct {
 	Target string `json:"-"`
 
 	// Before and After hold only what the step changes. Before is nil for a new folder or a copy.
+	// On a folder, After has no id until the step is done.
 	Before *Marks `json:"before,omitempty"`
 	After  *Marks `json:"after,omitempty"`
 	// Copy is the id of the copy that the step made.
@@ -47,8 +48,8 @@ type Marks struct {
 
 // AddStep puts a step at the end of an action, and gives its Seq.
 func (tx *Tx) AddStep(action string, step Step) (int, error) {
-	return queryOne[int](tx, `INSERT INTO steps SELECT ?1, coalesce(max(seq), 0) + 1, ?2, ?3, ?4 FROM steps WHERE action = ?1 RETURNING seq`,
-		action, step.State, step.Target, toJSON(step))
+	return queryOne[int](tx, `INSERT INTO steps SELECT ?1, coalesce(max(seq), 0) + 1, ?2, ?3, ?4 FROM steps WHERE action = ?1
+		RETURNING seq`, action, step.State, step.Target, toJSON(step))
 }
 
 // AddMemberSteps gives a new action one pending step for each member of a handle, in their order.
@@ -58,20 +59,30 @@ func (tx *Tx) AddMemberSteps(action, handle string) error {
 }
 
 // SaveSteps stores the state and details of steps.
-func (tx *Tx) SaveSteps(action string, steps ...*Step) error {
+func (tx *Tx) SaveSteps(action string, steps ...Step) error {
 	for _, step := range steps {
-		if err := tx.exec(`UPDATE steps SET state = ?, details = ? WHERE action = ? AND seq = ?`, step.State, toJSON(step), action, step.Seq); err != nil {
+		err := tx.exec(`UPDATE steps SET state = ?, details = ? WHERE action = ? AND seq = ?`, step.State, toJSON(step), action, step.Seq)
+		if err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// Steps gives up to limit of an action's steps that come after a Seq and are in one of two states.
-func (tx *Tx) Steps(action string, after, limit int, state, orState StepState) ([]Step, error) {
+// MessageSteps gives up to limit of an action's steps on messages that come after a Seq and are in one of the states.
+func (tx *Tx) MessageSteps(action string, after, limit int, states []StepState) ([]Step, error) {
+	return tx.steps(`action = ? AND target != '' AND seq > ? AND state IN (SELECT value FROM json_each(?)) ORDER BY seq LIMIT ?`,
+		action, after, toJSON(states), limit)
+}
+
+// FolderSteps gives an action's steps on folders that are, or may be, in effect, the last first.
+func (tx *Tx) FolderSteps(action string) ([]Step, error) {
+	return tx.steps(`action = ? AND target = '' AND state IN (?, ?) ORDER BY seq DESC`, action, StepStarted, StepDone)
+}
+
+func (tx *Tx) steps(where string, args ...any) ([]Step, error) {
 	return queryAll(tx, func(s *Step) []any { return []any{jsonColumn{s}, &s.Seq, &s.State, &s.Target} },
-		`SELECT details, seq, state, target FROM steps WHERE action = ? AND seq > ? AND state IN (?, ?) ORDER BY seq LIMIT ?`,
-		action, after, state, orState, limit)
+		`SELECT details, seq, state, target FROM steps WHERE `+where, args...)
 }
 
 // CountSteps counts an action's steps on messages or, if it has none of those, on folders, by state.

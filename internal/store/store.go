@@ -1,5 +1,8 @@
 // Package store keeps what must outlive a process and be shared between processes: short ids, the
 // ledger of sends and other actions, rate counters and handles. It is one SQLite file, and holds no mail body.
+//
+// [Store] runs transactions, and the methods of [Tx] are the queries, in one file for each table.
+// schema.go has the tables and their migrations.
 package store
 
 import (
@@ -67,9 +70,16 @@ func Check(dir string) error {
 // View runs f on a consistent snapshot.
 func (s *Store) View(f func(*Tx) error) error { return s.transact(`BEGIN`, f) }
 
-// Update runs f as one transaction that survives a crash of the process.
-func (s *Store) Update(f func(*Tx) error) error {
-	return s.transact(`PRAGMA synchronous=NORMAL; BEGIN IMMEDIATE`, f)
+// Update makes the changes, in order, as one transaction that survives a crash of the process.
+func (s *Store) Update(changes ...func(*Tx) error) error {
+	return s.transact(`PRAGMA synchronous=NORMAL; BEGIN IMMEDIATE`, func(tx *Tx) error {
+		for _, change := range changes {
+			if err := change(tx); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }
 
 // Durably runs f as one transaction that also survives a loss of power.
@@ -77,10 +87,24 @@ func (s *Store) Durably(f func(*Tx) error) error {
 	return s.transact(`PRAGMA synchronous=FULL; BEGIN IMMEDIATE`, f)
 }
 
-// Get runs one query, such as a method of [Tx], on a snapshot.
-func Get[K, V any](s *Store, query func(*Tx, K) (V, error), key K) (value V, err error) {
+// Get runs a query that takes one key, such as a method of [Tx], on a snapshot.
+func Get[K, V any](s *Store, query func(*Tx, K) (V, error), key K) (V, error) {
+	return Query(s, func(tx *Tx) (V, error) { return query(tx, key) })
+}
+
+// Query is [Store.View] for a function that gives a value.
+func Query[V any](s *Store, f func(*Tx) (V, error)) (value V, err error) {
 	err = s.View(func(tx *Tx) error {
-		value, err = query(tx, key)
+		value, err = f(tx)
+		return err
+	})
+	return value, err
+}
+
+// Change is [Store.Update] for a function that gives a value.
+func Change[V any](s *Store, f func(*Tx) (V, error)) (value V, err error) {
+	err = s.Update(func(tx *Tx) error {
+		value, err = f(tx)
 		return err
 	})
 	return value, err
@@ -190,7 +214,8 @@ func (s *Store) explain(err error) error {
 	}
 	failure, fromSQLite := errors.AsType[*sqlite.Error](err)
 	if fromSQLite {
-		switch failure.Code() & 0xff {
+		const primaryCode = 0xff // https://sqlite.org/rescode.html, section 2.
+		switch failure.Code() & primaryCode {
 		case sqlitelib.SQLITE_CORRUPT, sqlitelib.SQLITE_NOTADB:
 			return s.damaged(err)
 		case sqlitelib.SQLITE_BUSY:

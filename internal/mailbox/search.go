@@ -1,8 +1,8 @@
 package mailbox
 
 import (
+	"cmp"
 	"context"
-	"iter"
 	"slices"
 	"strings"
 	"time"
@@ -49,60 +49,40 @@ type search struct {
 }
 
 func (s *Service) newSearch(f Filter) (search, error) {
-	for name, value := range map[string]string{
-		"text": f.Text, "from": f.From, "to": f.To, "subject": f.Subject, "attachment": f.Attachment, "category": f.Category, "native_query": f.NativeQuery,
-	} {
-		if err := checkTerm(name, value); err != nil {
-			return search{}, err
-		}
+	if err := f.checkTerms(); err != nil {
+		return search{}, err
 	}
-	since, before, err := s.period(f.Since, f.Before)
-	return search{Filter: f, Since: since, Before: before, Newest: map[string]position{}}, err
-}
-
-// period reads a since and a before argument. One that is left out gives the zero time.
-func (s *Service) period(sinceArg, beforeArg string) (since, before time.Time, err error) {
-	if since, err = s.readTime("since", sinceArg, when.Parse); err != nil {
-		return since, before, err
-	}
-	if before, err = s.readTime("before", beforeArg, when.Parse); err != nil {
-		return since, before, err
-	}
-	if !before.IsZero() && !before.After(since) {
-		err = mail.Errorf(mail.InvalidArgument, "before (%s) is not after since (%s)", s.stamp(before), s.stamp(since)).
-			WithHint("before is exclusive: for one day, give the next day as before.")
-	}
-	return since, before, err
-}
-
-func (s *Service) readTime(name, text string, parse func(string, time.Time) (time.Time, error)) (time.Time, error) {
-	if strings.TrimSpace(text) == "" {
-		return time.Time{}, nil
-	}
-	t, err := parse(text, s.now())
+	period, err := s.readPeriod(f.Since, f.Before, when.Parse)
 	if err != nil {
-		return t, mail.Errorf(mail.InvalidArgument, "%s: %w", name, err).WithHint("It is now %s %s.", s.now().Weekday(), s.stamp(s.now()))
+		return search{}, err
 	}
-	return t.Truncate(time.Second), nil
+	if !period.End.IsZero() && !period.End.After(period.Start) {
+		return search{}, s.emptyPeriod(period).WithHint("before is exclusive: for one day, give the next day as before.")
+	}
+	return search{Filter: f, Since: period.Start, Before: period.End, Newest: map[string]position{}}, nil
 }
 
-// query is the search for one mailbox, at no less than detail.
+// query is what one mailbox's server is asked, at no less than detail. It may select too much: see sieve.
 func (se search) query(ctx context.Context, b *box, detail mail.Detail) (mail.Query, error) {
 	f := se.Filter
 	q := mail.Query{
-		Text: mail.Terms(f.Text), Native: strings.TrimSpace(f.NativeQuery),
-		From: loosePerson(personIn(b, f.From)), To: loosePerson(personIn(b, f.To)), Subject: aroundApostrophes(mail.Terms(f.Subject)...),
-		Attachment: strings.TrimSpace(f.Attachment), Category: strings.TrimSpace(f.Category), Since: se.Since, Before: se.Before,
-		Unread: f.Unread, Flagged: f.Flagged, Focused: f.Focused, HasAttachments: f.HasAttachments, Detail: detail,
+		Text:       mail.Terms(f.Text),
+		Native:     strings.TrimSpace(f.NativeQuery),
+		From:       cmp.Or(loosePerson(personIn(b, f.From)), se.groupSender()),
+		To:         loosePerson(personIn(b, f.To)),
+		Subject:    aroundApostrophes(mail.Terms(f.Subject)...),
+		Attachment: strings.TrimSpace(f.Attachment),
+		Category:   strings.TrimSpace(f.Category),
+		Detail:     detail,
+
+		Since: se.Since, Before: se.Before,
+		Unread: f.Unread, Flagged: f.Flagged, Focused: f.Focused, HasAttachments: f.HasAttachments,
 	}
 	if f.Kind != "" {
 		q.Detail = max(q.Detail, mail.DetailHeaders)
 	}
 	if q.Attachment != "" {
 		q.Detail = max(q.Detail, mail.DetailPreview)
-	}
-	if _, isDomain := mail.AsDomain(se.GroupKey); q.From == "" && se.GroupBy != groupByFolder && (isDomain || mail.IsAddress(se.GroupKey)) {
-		q.From = se.GroupKey
 	}
 	backend, err := b.reader(ctx)
 	if err != nil {
@@ -115,12 +95,32 @@ func (se search) query(ctx context.Context, b *box, detail mail.Detail) (mail.Qu
 	return q, err
 }
 
+// groupSender is the address or domain of the group that the search is narrowed to, if it has one.
+func (se search) groupSender() string {
+	_, isDomain := mail.AsDomain(se.GroupKey)
+	if se.GroupBy != groupByFolder && (isDomain || mail.IsAddress(se.GroupKey)) {
+		return se.GroupKey
+	}
+	return ""
+}
+
+// sieve gives the test for the parts of the search that query leaves out or loosens.
+func (se search) sieve(b *box) func(item) bool {
+	f := se.Filter
+	exact := mail.Query{From: personIn(b, f.From), To: personIn(b, f.To), Subject: mail.Terms(f.Subject)}
+	return func(it item) bool {
+		return exact.MatchesEnvelope(it.Message) &&
+			(f.Kind == "" || render.Kind(it.Message) == f.Kind) &&
+			(se.GroupBy == "" || groupKey(se.GroupBy, it) == se.GroupKey)
+	}
+}
+
 func (se search) folders(ctx context.Context, b *box) ([]mail.Folder, error) {
 	name := tidyPath(se.Filter.Folder)
 	if se.namesFolder() {
 		_, folder, err := b.folder(ctx, name, known)
 		if err == nil && folder.NoSelect {
-			err = mail.Errorf(mail.InvalidArgument, "%q holds only other folders", folder.Path).WithHint("list_folders shows them.")
+			err = holdsNoMail(folder)
 		}
 		return []mail.Folder{folder}, err
 	}
@@ -128,7 +128,7 @@ func (se search) folders(ctx context.Context, b *box) ([]mail.Folder, error) {
 	if err != nil {
 		return nil, err
 	}
-	if name != "" {
+	if name != "" { // It is "all".
 		return tree.searchable(), nil
 	}
 	folders := tree.searchable(mail.RoleJunk, mail.RoleTrash)
@@ -145,20 +145,4 @@ func (se search) namesFolder() bool {
 
 func (se search) wantsUnsent() bool {
 	return se.Filter.Kind == mail.KindDraft || se.Filter.Kind == mail.KindScheduled
-}
-
-// run streams the matches of q, which query gave, that also pass the parts of the search that only we can judge.
-func (se search) run(ctx context.Context, b *box, q mail.Query, at *position) iter.Seq2[item, error] {
-	return func(yield func(item, error) bool) {
-		exact := mail.Query{From: personIn(b, se.Filter.From), To: personIn(b, se.Filter.To), Subject: mail.Terms(se.Filter.Subject)}
-		for it, err := range b.matches(ctx, q, at) {
-			if err == nil && (!exact.MatchesEnvelope(it.Message) ||
-				se.Filter.Kind != "" && render.Kind(it.Message) != se.Filter.Kind || se.GroupBy != "" && groupKey(se.GroupBy, it) != se.GroupKey) {
-				continue
-			}
-			if !yield(it, err) {
-				return
-			}
-		}
-	}
 }

@@ -1,0 +1,97 @@
+package mailbox
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/m365mail/m365mail/internal/mail"
+	"github.com/m365mail/m365mail/internal/outbox"
+	"github.com/m365mail/m365mail/internal/store"
+)
+
+// eventEffect is what a write leaves on the calendar. It is stored beside the write's action, so that
+// list_actions can settle an unknown outcome without the call's arguments.
+type eventEffect struct {
+	// Key and Start find a new event.
+	Key   string    `json:"key,omitempty"`
+	Start time.Time `json:"start,omitzero"`
+
+	// Event is one that exists. It comes to have this Content, from eventContent, or this Response, or is Cancelled.
+	Event     mail.Ref      `json:"event,omitempty"`
+	Content   string        `json:"content,omitempty"`
+	Response  mail.Response `json:"response,omitempty"`
+	Cancelled bool          `json:"cancelled,omitempty"`
+}
+
+func effectHandle(action string) string { return "effect:" + action }
+
+// planEventWrite is planNotice for a write to the calendar, whose effect it stores before the server is asked.
+func planEventWrite(out outgoing, effect eventEffect, write func(context.Context, mail.Calendar) (mail.Ref, error)) outbox.NoticePlan {
+	s := out.box.service
+	plan := planNotice(out, false, write)
+	allow := plan.Allow
+	plan.Allow = func(ctx context.Context, action string) error {
+		if err := allow(ctx, action); err != nil {
+			return err
+		}
+		return s.store.Update(func(tx *store.Tx) error {
+			return tx.PutHandle(effectHandle(action), effect, s.now().Add(store.Retention))
+		})
+	}
+	return plan
+}
+
+// settleByEffect records an unknown write to the calendar as made, if the calendar shows it. Any other send stays as it is.
+func (b *box) settleByEffect(ctx context.Context, send store.Send) (store.Send, error) {
+	s := b.service
+	var effect eventEffect
+	if stored, err := s.readHandle(effectHandle(send.ID), &effect); !stored || err != nil {
+		return send, err
+	}
+	event, shown, err := b.showsEffect(ctx, effect)
+	if !shown || err != nil {
+		return send, err
+	}
+
+	settled := send
+	settled.Status, settled.Event, settled.Doubt, settled.SettledAt = store.Done, event, "", s.now()
+	if len(send.Recipients.To) > 0 {
+		settled.Status = store.Sent
+	}
+	saved, err := store.Change(s.store, func(tx *store.Tx) (bool, error) {
+		// The effect may be that of a later write of the same kind.
+		alike, err := tx.SendsByGuard(send.Guard)
+		if err != nil || len(alike) == 0 || alike[0].ID != send.ID || alike[0].Status != store.Unknown {
+			return false, err
+		}
+		settled, err = tx.SaveSend(settled)
+		return true, err
+	})
+	if !saved || err != nil {
+		return send, err
+	}
+	s.auditSend(ctx, settled)
+	return settled, nil
+}
+
+// showsEffect also gives the event that has the effect.
+func (b *box) showsEffect(ctx context.Context, effect eventEffect) (mail.Ref, bool, error) {
+	if effect.Key != "" {
+		there, err := b.eventsAt(ctx, effect.Start)
+		if i := slices.IndexFunc(there, func(e mail.Event) bool { return e.Key == effect.Key }); i >= 0 {
+			return there[i].Ref, true, nil
+		}
+		return "", false, err
+	}
+	e, err := b.event(ctx, effect.Event, b.service.config.Zone)
+	switch {
+	case mail.CodeOf(err) == mail.NotFound:
+		return effect.Event, effect.Cancelled || effect.Response == mail.Decline, nil
+	case effect.Cancelled:
+		return effect.Event, e.Cancelled, err
+	case effect.Response != "":
+		return effect.Event, e.Response == effect.Response, err
+	}
+	return effect.Event, eventContent(e) == effect.Content, err
+}

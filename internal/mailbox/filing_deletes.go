@@ -1,0 +1,48 @@
+package mailbox
+
+import (
+	"time"
+
+	"github.com/m365mail/m365mail/internal/store"
+)
+
+// spendDeletes counts as many as it can of wanted deletes against the hour's limit, or none if that is fewer than least.
+// It gives how many, and the error for the rest.
+func (s *Service) spendDeletes(action string, least, wanted int) (allowed int, _ error) {
+	if wanted == 0 {
+		return 0, nil
+	}
+	limit := s.policy.DeletesPerHour()
+	var moreAt time.Time
+	err := s.store.Durably(func(tx *store.Tx) error {
+		left, more, err := tx.Allowance(store.DeleteCounter, limit.Max, s.now())
+		moreAt = more
+		if err != nil || left < least {
+			return err
+		}
+		allowed = min(wanted, left)
+		return tx.Spend(store.DeleteCounter, action, allowed, s.now())
+	})
+	switch {
+	case err != nil:
+		return 0, err
+	case allowed < wanted:
+		return allowed, limit.Exceeded(moreAt.In(s.config.Zone))
+	}
+	return allowed, nil
+}
+
+// refundDeletes takes back n of those that the action last spent.
+func (s *Service) refundDeletes(action string, n int) error {
+	if n == 0 {
+		return nil
+	}
+	return s.store.Update(func(tx *store.Tx) error { return tx.Refund(store.DeleteCounter, action, n) })
+}
+
+func (s *Service) deletesLeft() (int, error) {
+	return store.Query(s.store, func(tx *store.Tx) (int, error) {
+		left, _, err := tx.Allowance(store.DeleteCounter, s.policy.DeletesPerHour().Max, s.now())
+		return left, err
+	})
+}

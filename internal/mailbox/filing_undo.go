@@ -1,0 +1,152 @@
+package mailbox
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/m365mail/m365mail/internal/mail"
+	"github.com/m365mail/m365mail/internal/store"
+)
+
+// undoSteps takes back what an action has done to messages, and then to folders, since a new one must be empty.
+func (s *Service) undoSteps(ctx context.Context, p permit, action store.Action, result *FilingResult) (store.Status, error) {
+	counts, err := store.Get(s.store, (*store.Tx).CountSteps, action.ID)
+	if err != nil {
+		return store.Failed, err
+	}
+	inEffect := []store.StepState{store.StepDone, store.StepStarted}
+	stopped := s.eachChunk(ctx, action.ID, counts[store.StepDone], inEffect, func(ctx context.Context, steps []store.Step) error {
+		return s.undoChunk(ctx, p, steps, result)
+	})
+	if stopped == nil {
+		stopped = s.undoFolderSteps(ctx, p, result)
+	}
+
+	// Even a partial undo ends the action, so that repeating its call starts afresh.
+	action.Status = store.Undone
+	if stopped != nil {
+		action.Status = store.Done
+	}
+	counts, err = store.Change(s.store, func(tx *store.Tx) (map[store.StepState]int, error) {
+		if err := tx.SaveAction(action); err != nil {
+			return nil, err
+		}
+		return tx.CountSteps(action.ID)
+	})
+	if err != nil {
+		return store.Failed, err
+	}
+	result.Done, result.Remaining = counts[store.StepUndone], counts[store.StepDone]+counts[store.StepStarted]
+
+	if len(result.Failed) > 0 {
+		result.warn("what has changed since, or is refused now, was left as it is; see failed")
+	} else if result.Done == 0 && stopped == nil {
+		result.warn("this action had changed nothing")
+	}
+	if stopped != nil {
+		result.Remaining = max(1, result.Remaining) // Folders are not counted beside messages.
+		return store.Partial, s.explainStop(ctx, stopped, result)
+	}
+	result.noteCut(&result.Notes)
+	return store.Undone, nil
+}
+
+// undoChunk gives the reason, if any, to stop.
+func (s *Service) undoChunk(ctx context.Context, p permit, steps []store.Step, result *FilingResult) (stop error) {
+	ids := make([]string, len(steps))
+	for i, step := range steps {
+		ids[i] = cmp.Or(step.Copy, step.Target)
+	}
+	var changes []*marking
+	for i, loaded := range s.load(ctx, ids, "", mail.DetailEnvelope) {
+		change, err := s.reversal(ctx, &steps[i], loaded)
+		if err != nil {
+			stop = cmp.Or(stop, result.noteStep(&steps[i], store.StepKept, err))
+		} else if change != nil {
+			changes = append(changes, change)
+		}
+	}
+	s.apply(ctx, p, changes)
+	for _, change := range changes {
+		if change.err == nil {
+			change.step.State = store.StepUndone
+		} else {
+			stop = cmp.Or(stop, result.noteStep(change.step, store.StepKept, change.err))
+		}
+	}
+	return cmp.Or(s.store.Update(func(tx *store.Tx) error { return tx.SaveSteps(p.action, steps...) }), stop)
+}
+
+var errMessageChanged = changedSince("the message has been moved or marked")
+
+// reversal gives the change that undoes a step, or ends the step and gives none if none is needed.
+func (s *Service) reversal(ctx context.Context, step *store.Step, loaded mail.Result[item]) (*marking, error) {
+	if loaded.Err != nil {
+		return nil, loaded.Err
+	}
+	it := loaded.Value
+	tree, err := it.box.folders(ctx, recent)
+	switch {
+	case err != nil:
+		return nil, err
+	case step.Before == nil:
+		return s.reversalOfCopy(ctx, step, it, tree)
+	case holds(it, *step.Before):
+		markUndone(step)
+		return nil, nil
+	case !holds(it, *step.After):
+		return nil, errMessageChanged
+	case step.Before.Folder != "":
+		origin, exists := tree.byID[step.Before.Folder]
+		if !exists {
+			return nil, changedSince("the folder that it came from has been renamed or removed")
+		}
+		if err := checkDestination(tree, origin); err != nil {
+			return nil, err
+		}
+	}
+	return &marking{step: step, item: it, marks: *step.Before}, refuseScheduled(it)
+}
+
+// reversalOfCopy takes the copy as it or, if the answer that named the copy was lost, the original.
+func (s *Service) reversalOfCopy(ctx context.Context, step *store.Step, it item, tree *folderTree) (_ *marking, err error) {
+	if step.Copy == "" {
+		if step.Copy, err = s.findCopy(ctx, it, step.After.Folder); err != nil {
+			return nil, err
+		}
+		if step.Copy == "" {
+			step.State = store.StepNeedless
+			return nil, nil
+		}
+		if it, err = s.loadOne(ctx, step.Copy, "", mail.DetailEnvelope); err != nil {
+			return nil, err
+		}
+	}
+	if !holds(it, *step.After) {
+		return nil, errMessageChanged
+	}
+	away, err := tree.placeForCopies()
+	return &marking{step: step, item: it, marks: store.Marks{Folder: away.ID}}, err
+}
+
+// markUndone ends a step whose target is as it was before. If the server never answered, it never changed.
+func markUndone(step *store.Step) {
+	if step.State == store.StepStarted {
+		step.State = store.StepNeedless
+	} else {
+		step.State = store.StepUndone
+	}
+}
+
+// placeForCopies is Trash or, where that would take the original too, the archive, which only takes a label off.
+func (t *folderTree) placeForCopies() (mail.Folder, error) {
+	switch archive, _ := t.withRole(mail.RoleArchive); {
+	case archive.View:
+		return archive, nil
+	case t.labelled:
+		return mail.Folder{}, mail.Errorf(mail.Unsupported, "skipped: a label can be taken off only where All Mail is shown in IMAP")
+	}
+	return t.find(string(mail.RoleTrash))
+}
+
+func changedSince(what string) error { return mail.Errorf(mail.Conflict, "skipped: %s since", what) }

@@ -1,0 +1,112 @@
+package mailbox
+
+import (
+	"context"
+
+	"github.com/m365mail/m365mail/internal/mail"
+	"github.com/m365mail/m365mail/internal/store"
+)
+
+var errFolderChanged = changedSince("the folder has been renamed, moved or removed")
+
+// undoFolderSteps undoes the last first, and so the deepest new folder. It gives the reason, if any, that it stopped early.
+func (s *Service) undoFolderSteps(ctx context.Context, p permit, result *FilingResult) error {
+	steps, err := store.Get(s.store, (*store.Tx).FolderSteps, p.action)
+	if err != nil {
+		return err
+	}
+	for _, step := range steps {
+		if err := s.undoFolderStep(ctx, p, &step); err != nil {
+			if stop := result.noteStep(&step, store.StepKept, err); stop != nil {
+				return stop
+			}
+		}
+		if err := s.store.Update(func(tx *store.Tx) error { return tx.SaveSteps(p.action, step) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// undoFolderStep puts a folder back, or moves a new one to Trash if it is empty, and sets the step's state.
+func (s *Service) undoFolderStep(ctx context.Context, p permit, step *store.Step) error {
+	b, err := s.storedBox(step.Mailbox)
+	if err != nil {
+		return err
+	}
+	tree, err := b.folders(ctx, fresh)
+	if err != nil {
+		return err
+	}
+	folder, inEffect, err := tree.changedBy(*step)
+	if err != nil {
+		return err
+	}
+	if !inEffect || step.Before == nil && tree.within(folder, mail.RoleTrash) {
+		markUndone(step)
+		return nil
+	}
+	to, err := tree.wayBack(folder, step.Before)
+	if err != nil {
+		return err
+	}
+	if err := s.checkMovable(ctx, b, tree, folder, to); err != nil {
+		return err
+	}
+	if _, err := s.moveFolder(ctx, p, b, folder, to); err != nil {
+		return err
+	}
+	step.State = store.StepUndone
+	return nil
+}
+
+// changedBy gives the folder that a step has changed, unless the change was never made or has been taken back.
+func (t *folderTree) changedBy(step store.Step) (_ mail.Folder, inEffect bool, _ error) {
+	if folder := t.byID[step.After.Folder]; isAt(folder, *step.After) {
+		return folder, true, nil
+	}
+	unanswered := step.State == store.StepStarted
+	if step.Before != nil {
+		folder, exists := t.byID[step.Before.Folder]
+		switch {
+		case isAt(folder, *step.Before):
+			return folder, false, nil
+		case unanswered && isOnTheWay(folder, *step.Before, *step.After):
+			return folder, true, nil
+		case exists:
+			return folder, false, errFolderChanged
+		}
+	}
+	if !unanswered {
+		return mail.Folder{}, false, errFolderChanged
+	}
+	// The lost answer had the id of the new folder or, on IMAP, of the renamed one.
+	folder, exists := t.child(step.After.Parent, step.After.Name)
+	if !exists && step.Before != nil {
+		return folder, false, errFolderChanged
+	}
+	return folder, exists, nil
+}
+
+func isAt(folder mail.Folder, place store.Marks) bool {
+	return folder.Parent == place.Parent && folder.Name == place.Name
+}
+
+// isOnTheWay allows for Exchange, which renames and moves in two requests, of which only one may have arrived.
+func isOnTheWay(folder mail.Folder, from, to store.Marks) bool {
+	return (folder.Parent == from.Parent || folder.Parent == to.Parent) && (folder.Name == from.Name || folder.Name == to.Name)
+}
+
+// wayBack leads to where a folder was before or, if it is new, to Trash.
+func (t *folderTree) wayBack(folder mail.Folder, before *store.Marks) (mail.FolderChange, error) {
+	if before == nil {
+		if folder.Total > 0 || len(t.subtree(folder)) > 1 {
+			return mail.FolderChange{}, changedSince("the new folder is not empty")
+		}
+		return t.placeInTrash(folder)
+	}
+	if _, exists := t.byID[before.Parent]; !exists && before.Parent != "" {
+		return mail.FolderChange{}, changedSince("the folder that held it is gone")
+	}
+	return mail.FolderChange{ID: folder.ID, Parent: before.Parent, Name: before.Name}, nil
+}

@@ -81,3 +81,15 @@ func TestAServerWithNoAccountSaysWhatThePersonShouldDo(t *testing.T) {
 		a.refuse("not_found", tool, arguments).has("", "m365mail setup")
 	}
 }
+
+func TestAnExpiredTokenAndAClaimsChallengeNeedNoSignIn(t *testing.T) {
+	t.Parallel()
+	w := worldAwaitingSignIn(t)
+	a := w.serve()
+	w.check(w.Entra.Approve(a.call("sign_in", args{"method": "device"}).str("user_code")))
+	a.call("search_messages", nil)
+	w.Entra.ExpireTokens()
+	w.Entra.Challenge()
+	a.call("search_messages", nil)
+	w.send(a, order())
+}

@@ -10,6 +10,7 @@ import (
 	"github.com/microsoftgraph/msgraph-sdk-go/models"
 
 	"github.com/m365mail/m365mail/internal/mail"
+	"github.com/m365mail/m365mail/internal/outlook"
 )
 
 // The limits are from Microsoft's page "Attach large files to Outlook messages or events".
@@ -82,7 +83,7 @@ func (a *attacher) post(ctx context.Context, f mail.File) error {
 		ContentID: f.ContentID, IsInline: f.ContentID != "", ContentBytes: content,
 	})
 
-	var patience patience
+	var backoff outlook.Backoff
 	for {
 		// The answer echoes the file.
 		err := a.exchange(ctx, r, func(echo io.ReadCloser) error {
@@ -90,7 +91,7 @@ func (a *attacher) post(ctx context.Context, f mail.File) error {
 			_, _ = io.Copy(io.Discard, echo)
 			return nil
 		})
-		if !isUnclear(err) || !a.waitOut(ctx, &patience, err) {
+		if !isUnclear(err) || !a.waitOut(ctx, &backoff, err) {
 			return err
 		}
 		if arrived, err := a.arrived(ctx, f); arrived || err != nil {

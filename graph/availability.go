@@ -10,6 +10,7 @@ import (
 	"github.com/microsoftgraph/msgraph-sdk-go/users"
 
 	"github.com/m365mail/m365mail/internal/mail"
+	"github.com/m365mail/m365mail/internal/outlook"
 )
 
 // The limits of one getSchedule (Microsoft's page "Get free/busy schedule", microsoftgraph/microsoft-graph-docs#19703).
@@ -64,8 +65,6 @@ func addSchedule(result *mail.Result[mail.Availability], address string, schedul
 			continue
 		}
 		busy := mail.Period{Start: readTime(item.GetStart()), End: readTime(item.GetEnd())}
-		if busy.Start.Before(asked.End) && busy.End.After(asked.Start) && !slices.Contains(result.Value.Busy, busy) {
-			result.Value.Busy = append(result.Value.Busy, busy)
-		}
+		result.Value.Busy = outlook.AddBusy(result.Value.Busy, busy, asked)
 	}
 }

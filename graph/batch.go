@@ -11,6 +11,7 @@ import (
 	"strconv"
 
 	"github.com/m365mail/m365mail/internal/mail"
+	"github.com/m365mail/m365mail/internal/outlook"
 )
 
 const (
@@ -69,7 +70,7 @@ func (c *client) callGroup(ctx context.Context, group []request, answers []answe
 			pending = append(pending, i)
 		}
 	}
-	var patience patience
+	var backoff outlook.Backoff
 	for len(pending) > 0 {
 		if err := c.postBatch(ctx, group, pending, answers); err != nil {
 			for _, i := range pending {
@@ -82,12 +83,12 @@ func (c *client) callGroup(ctx context.Context, group []request, answers []answe
 			return answers[i].Err == nil || !mayRepeat(group[i].effect, answers[i].Err)
 		})
 		if len(pending) < asked {
-			patience.throttles = 0
+			backoff.Progressed()
 		}
 		if len(pending) == 0 {
 			break
 		}
-		if slowest := longestWait(answers, pending); !c.waitOut(ctx, &patience, slowest) {
+		if slowest := longestWait(answers, pending); !c.waitOut(ctx, &backoff, slowest) {
 			return onlyThrottling(slowest)
 		}
 	}

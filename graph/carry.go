@@ -2,25 +2,29 @@ package graph
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"io"
-	"path"
-	"slices"
 
 	"github.com/m365mail/m365mail/internal/mail"
+	"github.com/m365mail/m365mail/internal/outlook"
 )
 
-// carry leaves the draft with the wanted attachments of its parent and no others.
-func (a *attacher) carry(ctx context.Context, parent mail.Message, wanted []mail.Attachment, derived bool) (err error) {
-	missing := wanted
-	if derived && len(parent.Attachments) > 0 {
-		if missing, err = a.keepCopiesOf(ctx, parent, wanted); err != nil {
+// carry leaves the draft with the attachments that d is to carry from its parent, and no others.
+func (a *attacher) carry(ctx context.Context, d mail.Draft, derived bool) (err error) {
+	if derived && len(d.Parent.Attachments) > 0 {
+		// A derived draft starts with whichever the server chose to copy.
+		if a.present, err = a.list(ctx); err != nil {
+			return err
+		}
+	}
+	missing, unwanted := outlook.SortCopies(d, a.present)
+	for _, id := range unwanted {
+		if err := a.remove(ctx, id); err != nil {
 			return err
 		}
 	}
 	for _, attachment := range missing {
-		f, err := a.asFile(ctx, parent.Ref, attachment)
+		f, err := a.asFile(ctx, d.Parent.Ref, attachment)
 		if err != nil {
 			return err
 		}
@@ -31,50 +35,9 @@ func (a *attacher) carry(ctx context.Context, parent mail.Message, wanted []mail
 	return nil
 }
 
-// keepCopiesOf removes the unwanted among the attachments that the server chose to copy to a derived draft,
-// and gives the wanted ones that it did not copy.
-func (a *attacher) keepCopiesOf(ctx context.Context, parent mail.Message, wanted []mail.Attachment) ([]mail.Attachment, error) {
-	copies, err := a.list(ctx)
-	if err != nil {
-		return nil, err
-	}
-	a.present = slices.Clone(copies)
-	missing, originals := slices.Clone(wanted), slices.Clone(parent.Attachments)
-	for _, copied := range copies {
-		original := takeOriginal(&originals, copied)
-		if at := slices.IndexFunc(missing, func(w mail.Attachment) bool { return w.ID == original }); at >= 0 {
-			missing = slices.Delete(missing, at, at+1)
-		} else if err := a.remove(ctx, copied.ID); err != nil {
-			return nil, err
-		}
-	}
-	return missing, nil
-}
-
-// takeOriginal gives the id of the attachment that a copy was made from, or "". Names can repeat,
-// so size decides, and then order.
-func takeOriginal(originals *[]mail.Attachment, copied mail.Attachment) string {
-	alike := func(o mail.Attachment) bool { return o.Name == copied.Name && o.ContentID == copied.ContentID }
-	at := slices.IndexFunc(*originals, func(o mail.Attachment) bool { return alike(o) && o.Size == copied.Size })
-	if at < 0 {
-		if at = slices.IndexFunc(*originals, alike); at < 0 {
-			return ""
-		}
-	}
-	id := (*originals)[at].ID
-	*originals = slices.Delete(*originals, at, at+1)
-	return id
-}
-
 // asFile makes a stored attachment a file to attach. Only reading it shows its true length.
 func (b *backend) asFile(ctx context.Context, ref mail.Ref, attachment mail.Attachment) (mail.File, error) {
-	f := mail.File{Name: attachment.Name, Type: attachment.Type}
-	if attachment.Inline {
-		f.ContentID = attachment.ContentID
-	}
-	if attachment.Kind == mail.AttachedItem && path.Ext(f.Name) != ".eml" {
-		f.Name, f.Type = f.Name+".eml", cmp.Or(f.Type, "message/rfc822")
-	}
+	f := outlook.FileOf(attachment)
 	f.Open = func(ctx context.Context) (io.ReadCloser, error) { return b.Open(ctx, ref, attachment.ID) }
 	source, err := f.Open(ctx)
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 	"github.com/microsoftgraph/msgraph-sdk-go/users"
 
 	"github.com/m365mail/m365mail/internal/mail"
+	"github.com/m365mail/m365mail/internal/outlook"
 )
 
 func (b *backend) ChangeFolder(ctx context.Context, change mail.FolderChange) (mail.FolderID, error) {
@@ -25,38 +26,15 @@ func (b *backend) ChangeFolder(ctx context.Context, change mail.FolderChange) (m
 			return "", err
 		}
 	}
-	oldName, oldParent := value(current.GetDisplayName()), mail.FolderID(value(current.GetParentFolderId()))
-	rename := folderStep{b.renameFolder(ctx, change.ID, change.Name), b.renameFolder(ctx, change.ID, oldName)}
-	move := folderStep{b.moveFolder(ctx, change.ID, change.Parent), b.moveFolder(ctx, change.ID, oldParent)}
-	switch {
-	case change.Parent == oldParent:
-		err = b.call(ctx, rename.do).Err
-	case change.Name == oldName:
-		err = b.call(ctx, move.do).Err
-	default:
-		// The new name may be taken in the old place, or the old name in the new.
-		if err = b.bothOrNeither(ctx, rename, move); mail.CodeOf(err) == mail.Conflict {
-			err = b.bothOrNeither(ctx, move, rename)
-		}
+	mover := outlook.FolderMover{
+		Rename: func(name string) error { return b.renameFolder(ctx, change.ID, name) },
+		Move:   func(parent mail.FolderID) error { return b.moveFolder(ctx, change.ID, parent) },
 	}
-	if err != nil {
+	old := mail.FolderChange{Name: value(current.GetDisplayName()), Parent: mail.FolderID(value(current.GetParentFolderId()))}
+	if err := mover.Change(old, change); err != nil {
 		return "", err
 	}
 	return change.ID, nil
-}
-
-type folderStep struct{ do, undo request }
-
-func (b *backend) bothOrNeither(ctx context.Context, first, second folderStep) error {
-	if err := b.call(ctx, first.do).Err; err != nil {
-		return err
-	}
-	err := b.call(ctx, second.do).Err
-	if err != nil && b.call(ctx, first.undo).Err != nil {
-		return mail.Errorf(mail.Unavailable, "the folder was either renamed or moved, but not both: %w", err).
-			WithHint("List the folders to see where it is.")
-	}
-	return err
 }
 
 func (b *backend) createFolder(ctx context.Context, change mail.FolderChange) (mail.FolderID, error) {
@@ -67,14 +45,14 @@ func (b *backend) createFolder(ctx context.Context, change mail.FolderChange) (m
 	return readID[mail.FolderID](b.call(ctx, r))
 }
 
-func (b *backend) renameFolder(ctx context.Context, id mail.FolderID, name string) request {
-	return build(b.folder(id).ToPatchRequestInformation(ctx, namedFolder(name), nil))
+func (b *backend) renameFolder(ctx context.Context, id mail.FolderID, name string) error {
+	return b.call(ctx, build(b.folder(id).ToPatchRequestInformation(ctx, namedFolder(name), nil))).Err
 }
 
-func (b *backend) moveFolder(ctx context.Context, id, parent mail.FolderID) request {
+func (b *backend) moveFolder(ctx context.Context, id, parent mail.FolderID) error {
 	body := users.NewItemMailFoldersItemMovePostRequestBody()
 	body.SetDestinationId(new(string(cmp.Or(parent, wellKnownRoot))))
-	return build(b.folder(id).Move().ToPostRequestInformation(ctx, body, nil))
+	return b.call(ctx, build(b.folder(id).Move().ToPostRequestInformation(ctx, body, nil))).Err
 }
 
 func namedFolder(name string) models.MailFolderable {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/m365mail/m365mail/internal/mail"
 	"github.com/m365mail/m365mail/internal/network"
+	"github.com/m365mail/m365mail/internal/outlook"
 	"github.com/m365mail/m365mail/internal/wait"
 )
 
@@ -69,8 +70,8 @@ func (c *client) exchange(ctx context.Context, r request, receive func(io.ReadCl
 	}
 	var (
 		challenge mail.Challenge
-		refreshed bool
-		patience  patience
+		renewed   renewals
+		backoff   outlook.Backoff
 	)
 	for {
 		token, err := c.token(ctx, r, challenge)
@@ -81,11 +82,12 @@ func (c *client) exchange(ctx context.Context, r request, receive func(io.ReadCl
 			return nil
 		}
 		challenge = mail.Challenge{}
-		if refusal := refusalIn(err); refusal.status == http.StatusUnauthorized && !r.anonymous && !refreshed {
-			challenge, refreshed = mail.Challenge{Rejected: token, Claims: refusal.claims}, true
+		if refusal := refusalIn(err); !r.anonymous && renewed.allows(refusal) {
+			challenge = mail.Challenge{Rejected: token, Claims: refusal.claims}
+			renewed++
 			continue
 		}
-		if !mayRepeat(r.effect, err) || !c.waitOut(ctx, &patience, err) {
+		if !mayRepeat(r.effect, err) || !c.waitOut(ctx, &backoff, err) {
 			return err
 		}
 	}

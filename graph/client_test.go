@@ -17,6 +17,8 @@ import (
 	"github.com/m365mail/m365mail/internal/sim/mailstore"
 )
 
+const firstBackoff = 250 * time.Millisecond
+
 func TestReadsAreRepeated(t *testing.T) {
 	t.Parallel()
 	n := start(t)
@@ -28,7 +30,7 @@ func TestReadsAreRepeated(t *testing.T) {
 
 	n.fault(mailstore.Fault{On: mailstore.OnRead, Do: mailstore.ErrorBeforeAccept, Times: 100})
 	made := n.requests(func() { _, err = n.Identity(t.Context()) })
-	equal(t, "code and requests", []any{mail.CodeOf(err), len(made)}, []any{mail.Unavailable, 1 + maxFaults})
+	equal(t, "code and requests", []any{mail.CodeOf(err), len(made)}, []any{mail.Unavailable, 3})
 }
 
 func TestThrottlingWithoutRetryAfterBacksOff(t *testing.T) {

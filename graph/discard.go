@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/m365mail/m365mail/internal/mail"
+	"github.com/m365mail/m365mail/internal/outlook"
 )
 
 func (b *backend) Discard(ctx context.Context, ref mail.Ref) error {
@@ -17,7 +18,7 @@ func (b *backend) Discard(ctx context.Context, ref mail.Ref) error {
 			return err
 		}
 		if !waiting {
-			return errNotDraft()
+			return outlook.ErrNotDraft
 		}
 	}
 	// DELETE passes Deleted Items by. If-Match, which Graph does not promise to heed here, keeps it from

@@ -27,7 +27,7 @@ func (b *backend) CreateDraft(ctx context.Context, d mail.Draft) (mail.Ref, erro
 	}
 	files := &attacher{backend: b, draft: ref}
 	if d.Parent != nil {
-		if err := files.carry(ctx, *d.Parent, d.Carried, derived); err != nil {
+		if err := files.carry(ctx, d, derived); err != nil {
 			return ref, err
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/microsoftgraph/msgraph-sdk-go/models"
 
 	"github.com/m365mail/m365mail/internal/mail"
+	"github.com/m365mail/m365mail/internal/outlook"
 )
 
 func (b *backend) EditDraft(ctx context.Context, ref mail.Ref, edit mail.DraftEdit) (mail.Ref, error) {
@@ -17,7 +18,7 @@ func (b *backend) EditDraft(ctx context.Context, ref mail.Ref, edit mail.DraftEd
 		return ref, err
 	}
 	if !current.Draft {
-		return ref, errNotDraft()
+		return ref, outlook.ErrNotDraft
 	}
 	if edit.From != nil && current.From.Is(edit.From.Email) {
 		edit.From = nil

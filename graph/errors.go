@@ -2,16 +2,15 @@ package graph
 
 import (
 	"cmp"
-	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/m365mail/m365mail/internal/mail"
+	"github.com/m365mail/m365mail/internal/outlook"
 )
 
 // refusal is the HTTP side of an error answer. It is the cause of the [mail.Error] made from that answer.
@@ -76,8 +75,8 @@ func serverError(status int, header http.Header, body []byte) *mail.Error {
 	// A proxy or gateway may answer with anything. The status then speaks alone.
 	_ = json.Unmarshal(body, &wire)
 
-	cause := refusal{status: status, claims: claimsChallenge(header)}
-	e := &mail.Error{ServerCode: wire.Error.Code, RetryAfter: retryAfter(header.Get("Retry-After"))}
+	cause := refusal{status: status, claims: outlook.Claims(header)}
+	e := &mail.Error{ServerCode: wire.Error.Code, RetryAfter: outlook.RetryAfter(header)}
 	e.Code, e.Message, e.Hint = explain(status, wire.Error.Code)
 	if e.Code == mail.Unavailable && e.RetryAfter > 0 {
 		e.Code = mail.Throttled
@@ -146,36 +145,6 @@ func explain(status int, code string) (kind mail.Code, message, hint string) {
 func unreadable(err error) *mail.Error {
 	return &mail.Error{Code: mail.Unavailable, Message: "the answer from Microsoft Graph cannot be read",
 		Hint: "Try again. If it persists, check that no proxy rewrites answers.", Err: err}
-}
-
-// retryAfter reads seconds, which Graph may give with a fraction, or a date (RFC 9110, section 10.2.3).
-func retryAfter(text string) time.Duration {
-	if pause, err := time.ParseDuration(strings.TrimSpace(text) + "s"); err == nil {
-		return max(pause, 0)
-	}
-	if at, err := http.ParseTime(text); err == nil {
-		return max(time.Until(at), 0)
-	}
-	return 0
-}
-
-// claimsChallenge follows Microsoft's page "Claims challenges, claims requests and client capabilities".
-func claimsChallenge(header http.Header) string {
-	for _, challenge := range header.Values("WWW-Authenticate") {
-		_, rest, found := strings.Cut(challenge, `claims="`)
-		if !found || !strings.Contains(challenge, "insufficient_claims") {
-			continue
-		}
-		encoded, _, _ := strings.Cut(rest, `"`)
-		if claims, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(encoded, "=")); err == nil {
-			return string(claims)
-		}
-	}
-	return ""
-}
-
-func errNotDraft() error {
-	return mail.Errorf(mail.Conflict, "the message is not a draft").WithHint("It may have been sent meanwhile.")
 }
 
 // isUnclear reports whether a request that failed may have worked.

@@ -2,13 +2,13 @@ package graph
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"github.com/microsoftgraph/msgraph-sdk-go/models"
 	"github.com/microsoftgraph/msgraph-sdk-go/users"
 
 	"github.com/m365mail/m365mail/internal/mail"
+	"github.com/m365mail/m365mail/internal/outlook"
 )
 
 const eventFields = "id,transactionId,subject,location,start,end,isAllDay,organizer,attendees,isOnlineMeeting," +
@@ -25,13 +25,9 @@ func (b *backend) Events(ctx context.Context, since, before time.Time) ([]mail.E
 	list, err := collectAll[models.Eventable](ctx, b.client, r, models.CreateEventCollectionResponseFromDiscriminatorValue)
 	var events []mail.Event
 	for _, wire := range list {
-		e := readEvent(wire, since.Location())
-		if e.Start.Before(before) && (e.End.After(since) || e.Start.Equal(since)) {
-			events = append(events, e)
-		}
+		events = append(events, readEvent(wire, since.Location()))
 	}
-	slices.SortStableFunc(events, func(a, b mail.Event) int { return a.Start.Compare(b.Start) })
-	return events, err
+	return outlook.EventsIn(events, since, before), err
 }
 
 func (b *backend) Event(ctx context.Context, ref mail.Ref, zone *time.Location) (mail.Event, error) {
@@ -51,12 +47,11 @@ func (b *backend) InvitedTo(ctx context.Context, invitation mail.Ref) (mail.Ref,
 	}
 	about, ok := wire.(models.EventMessageable)
 	if !ok {
-		return "", mail.Errorf(mail.InvalidArgument, "the message is not an invitation").
-			WithHint("Give the id of an invitation, or of an event.")
+		return "", outlook.ErrNotInvitation
 	}
 	// After a decline, the event is an empty object (microsoftgraph/microsoft-graph-docs#2284).
 	if about.GetEvent() == nil || value(about.GetEvent().GetId()) == "" {
-		return "", mail.Errorf(mail.NotFound, "the invitation's event is no longer on the calendar")
+		return "", outlook.ErrEventGone
 	}
 	return mail.Ref(value(about.GetEvent().GetId())), nil
 }

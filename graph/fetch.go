@@ -7,6 +7,7 @@ import (
 	"github.com/microsoftgraph/msgraph-sdk-go/models"
 
 	"github.com/m365mail/m365mail/internal/mail"
+	"github.com/m365mail/m365mail/internal/outlook"
 )
 
 func (b *backend) Fetch(ctx context.Context, refs []mail.Ref, detail mail.Detail) []mail.Result[mail.Message] {
@@ -44,15 +45,7 @@ func (b *backend) readFetched(ctx context.Context, a answer) (mail.Message, erro
 
 // fetchPresent is Fetch for messages that were just listed. It leaves out those that have gone since.
 func (b *backend) fetchPresent(ctx context.Context, refs []mail.Ref, detail mail.Detail) ([]mail.Message, error) {
-	var messages []mail.Message
-	for _, result := range b.Fetch(ctx, refs, detail) {
-		if result.Err == nil {
-			messages = append(messages, result.Value)
-		} else if mail.CodeOf(result.Err) != mail.NotFound {
-			return messages, result.Err
-		}
-	}
-	return messages, nil
+	return outlook.Existing(b.Fetch(ctx, refs, detail))
 }
 
 // listMessages gives every message that a query finds.

@@ -10,6 +10,7 @@ import (
 	"github.com/microsoftgraph/msgraph-sdk-go/users"
 
 	"github.com/m365mail/m365mail/internal/mail"
+	"github.com/m365mail/m365mail/internal/outlook"
 )
 
 func (b *backend) CreateEvent(ctx context.Context, e mail.Event) (mail.Ref, error) {
@@ -50,7 +51,7 @@ func (b *backend) writeEvent(ctx context.Context, old, e mail.Event) (models.Eve
 		location.SetDisplayName(&e.Location)
 		wire.SetLocation(location)
 	}
-	if !e.Start.Equal(old.Start) || !e.End.Equal(old.End) || e.AllDay != old.AllDay {
+	if !outlook.SameTimes(e, old) {
 		write := writeTime
 		if e.AllDay {
 			write = writeDate
@@ -59,7 +60,7 @@ func (b *backend) writeEvent(ctx context.Context, old, e mail.Event) (models.Eve
 		wire.SetEnd(write(e.End.In(e.Start.Location())))
 		wire.SetIsAllDay(&e.AllDay)
 	}
-	if !slices.EqualFunc(e.Attendees, old.Attendees, func(a, b mail.Attendee) bool { return a.Is(b.Email) && a.Optional == b.Optional }) {
+	if !outlook.SameAttendees(e, old) {
 		wire.SetAttendees(writeAttendees(e.Attendees))
 	}
 	switch {
@@ -138,7 +139,7 @@ func (b *backend) Respond(ctx context.Context, ref mail.Ref, response mail.Respo
 		fill(body)
 		r = build(b.event(ref).Decline().ToPostRequestInformation(ctx, body, nil))
 	default:
-		r.err = mail.Errorf(mail.InvalidArgument, "%q is not a response", response).WithHint("Use accept, tentative or decline.")
+		return outlook.UnknownResponse(response)
 	}
 	return b.call(ctx, r.with(sends)).Err
 }

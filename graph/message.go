@@ -8,6 +8,7 @@ import (
 	"github.com/microsoftgraph/msgraph-sdk-go/models"
 
 	"github.com/m365mail/m365mail/internal/mail"
+	"github.com/m365mail/m365mail/internal/outlook"
 )
 
 const (
@@ -37,7 +38,6 @@ func selection(detail mail.Detail) odata {
 }
 
 func (b *backend) readMessage(wire models.Messageable) mail.Message {
-	verb := property(wire, propertyLastVerb)
 	m := mail.Message{
 		Ref:       mail.Ref(value(wire.GetId())),
 		Folder:    mail.FolderID(value(wire.GetParentFolderId())),
@@ -54,7 +54,7 @@ func (b *backend) readMessage(wire models.Messageable) mail.Message {
 		Subject:        value(wire.GetSubject()),
 		Unread:         is(wire.GetIsRead(), false),
 		Flagged:        wire.GetFlag() != nil && is(wire.GetFlag().GetFlagStatus(), models.FLAGGED_FOLLOWUPFLAGSTATUS),
-		Answered:       verb == verbReply || verb == verbReplyAll,
+		Answered:       outlook.IsAnswered(property(wire, propertyLastVerb)),
 		Draft:          value(wire.GetIsDraft()),
 		ReceiptAsked:   value(wire.GetIsReadReceiptRequested()),
 		HasAttachments: value(wire.GetHasAttachments()),
@@ -122,19 +122,11 @@ func firstMessageID(text string) string {
 	return ""
 }
 
-// readKind goes by the message classes of [MS-OXOMSG] and [MS-OXOCAL].
 func readKind(wire models.Messageable) mail.Kind {
-	class := strings.ToLower(property(wire, propertyClass))
-	_, invitation := wire.(*models.EventMessageRequest)
-	switch {
-	case invitation, strings.HasPrefix(class, "ipm.schedule.meeting.request"):
+	if _, invitation := wire.(*models.EventMessageRequest); invitation {
 		return mail.KindInvitation
-	case strings.HasPrefix(class, "report.") && strings.HasSuffix(class, ".ndr"):
-		return mail.KindBounce
-	case strings.HasPrefix(class, "ipm.note.rules.") && strings.Contains(class, "template"):
-		return mail.KindAutoReply
 	}
-	return ""
+	return outlook.KindOf(property(wire, propertyClass))
 }
 
 func readBody(body models.ItemBodyable) mail.Body {

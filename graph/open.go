@@ -7,6 +7,7 @@ import (
 	"net/url"
 
 	"github.com/m365mail/m365mail/internal/mail"
+	"github.com/m365mail/m365mail/internal/outlook"
 )
 
 func (b *backend) Open(ctx context.Context, ref mail.Ref, attachmentID string) (io.ReadCloser, error) {
@@ -18,12 +19,7 @@ func (b *backend) Open(ctx context.Context, ref mail.Ref, attachmentID string) (
 	r.url += "/" + url.PathEscape(attachmentID) + "/$value"
 	content, err := b.stream(ctx, r)
 	if mail.CodeOf(err) == mail.Unsupported && !errors.Is(err, mail.ErrMailboxElsewhere) {
-		return nil, errLinkHasNoContent()
+		return nil, outlook.ErrLinkHasNoContent
 	}
 	return content, err
-}
-
-func errLinkHasNoContent() error {
-	return mail.Errorf(mail.Unsupported, "the attachment is a link to a file in cloud storage, and has no content").
-		WithHint("Open it from Outlook.")
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/microsoftgraph/msgraph-sdk-go/models"
 
 	"github.com/m365mail/m365mail/internal/mail"
+	"github.com/m365mail/m365mail/internal/outlook"
 )
 
 // MAPI properties that Graph has no field for. [MS-OXPROPS] defines the numbered ones.
@@ -24,15 +25,6 @@ const (
 	propertyFingerprint  = "String {" + mail.MarkerPropertySet + "} Name " + mail.MarkerFingerprintProperty
 	// propertyHeaderPrefix, with a field's name, is a header of the outgoing mail (PS_INTERNET_HEADERS).
 	propertyHeaderPrefix = "String {00020386-0000-0000-C000-000000000046} Name "
-)
-
-// Values of propertyLastVerb and propertyIcon ([MS-OXOMSG], sections 2.2.1.14 and 2.2.1.10).
-const (
-	verbReply     = "102"
-	verbReplyAll  = "103"
-	verbForward   = "104"
-	iconReplied   = "261"
-	iconForwarded = "262"
 )
 
 // noDeferral stands for "send at once". Graph cannot remove a property, but a past time holds nothing back.
@@ -84,13 +76,7 @@ func setMarker(m models.Messageable, marker mail.Marker) {
 
 // setArrow shows a message as replied to or forwarded.
 func setArrow(m models.Messageable, relation mail.Relation) {
-	verb, icon := verbReply, iconReplied
-	switch relation {
-	case mail.ReplyAll:
-		verb = verbReplyAll
-	case mail.Forward:
-		verb, icon = verbForward, iconForwarded
-	}
+	verb, icon := outlook.Arrow(relation)
 	setProperty(m, propertyLastVerb, verb)
 	setProperty(m, propertyIcon, icon)
 }

@@ -3,11 +3,11 @@ package graph
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/microsoftgraph/msgraph-sdk-go/models"
 
 	"github.com/m365mail/m365mail/internal/mail"
+	"github.com/m365mail/m365mail/internal/outlook"
 )
 
 // readRules gives the rules in the order that they run.
@@ -20,10 +20,7 @@ func readRules(list []models.MessageRuleable) []mail.Rule {
 		rule := mail.Rule{
 			Name:       value(wire.GetDisplayName()),
 			Enabled:    value(wire.GetIsEnabled()),
-			Conditions: describeConditions(wire.GetConditions()),
-		}
-		for _, exception := range describeConditions(wire.GetExceptions()) {
-			rule.Conditions = append(rule.Conditions, "except if "+exception)
+			Conditions: outlook.RuleConditions(describeConditions(wire.GetConditions()), describeConditions(wire.GetExceptions())),
 		}
 		if actions := wire.GetActions(); actions != nil {
 			rule.Actions = describeActions(actions)
@@ -35,21 +32,29 @@ func readRules(list []models.MessageRuleable) []mail.Rule {
 	return rules
 }
 
-// phrases describes the parts of a rule that are set.
+// phrases describes the parts of a rule that are set, by their names in [outlook.RulePhrase].
 type phrases []string
 
-func (p *phrases) flag(text string, set bool) {
+func (p *phrases) flag(name string, set bool) {
 	if set {
-		*p = append(*p, text)
+		*p = append(*p, outlook.RulePhrase(name))
 	}
 }
 
-func (p *phrases) list(text string, items []string) {
-	p.flag(text+" "+strings.Join(items, ", "), len(items) > 0)
+func (p *phrases) list(name string, items []string) {
+	if len(items) > 0 {
+		*p = append(*p, outlook.RulePhrase(name, items...))
+	}
 }
 
-func (p *phrases) people(text string, recipients []models.Recipientable) {
-	p.list(text, mail.Emails(readAddresses(recipients)))
+func (p *phrases) size(name string, kilobytes int32) {
+	if kilobytes > 0 {
+		p.list(name, []string{fmt.Sprint(kilobytes)})
+	}
+}
+
+func (p *phrases) people(name string, recipients []models.Recipientable) {
+	p.list(name, mail.Emails(readAddresses(recipients)))
 }
 
 func named[Enum fmt.Stringer](member *Enum) []string {
@@ -64,55 +69,54 @@ func describeConditions(c models.MessageRulePredicatesable) []string {
 		return nil
 	}
 	var p phrases
-	p.people("from", c.GetFromAddresses())
-	p.people("sent to", c.GetSentToAddresses())
-	p.list("sender contains", c.GetSenderContains())
-	p.list("recipient contains", c.GetRecipientContains())
-	p.list("subject contains", c.GetSubjectContains())
-	p.list("body contains", c.GetBodyContains())
-	p.list("subject or body contains", c.GetBodyOrSubjectContains())
-	p.list("header contains", c.GetHeaderContains())
-	p.list("category is", c.GetCategories())
-	p.list("importance is", named(c.GetImportance()))
-	p.list("sensitivity is", named(c.GetSensitivity()))
-	p.list("flagged for", named(c.GetMessageActionFlag()))
-	p.flag("has attachments", value(c.GetHasAttachments()))
-	p.flag("sent to me", value(c.GetSentToMe()))
-	p.flag("sent only to me", value(c.GetSentOnlyToMe()))
-	p.flag("copied to me", value(c.GetSentCcMe()))
-	p.flag("sent or copied to me", value(c.GetSentToOrCcMe()))
-	p.flag("not sent to me", value(c.GetNotSentToMe()))
-	p.flag("is an approval request", value(c.GetIsApprovalRequest()))
-	p.flag("is an automatic forward", value(c.GetIsAutomaticForward()))
-	p.flag("is an automatic reply", value(c.GetIsAutomaticReply()))
-	p.flag("is encrypted", value(c.GetIsEncrypted()))
-	p.flag("is signed", value(c.GetIsSigned()))
-	p.flag("is rights-protected", value(c.GetIsPermissionControlled()))
-	p.flag("is an invitation", value(c.GetIsMeetingRequest()))
-	p.flag("is a meeting response", value(c.GetIsMeetingResponse()))
-	p.flag("is a bounce", value(c.GetIsNonDeliveryReport()))
-	p.flag("is a read receipt", value(c.GetIsReadReceipt()))
-	p.flag("is a voicemail", value(c.GetIsVoicemail()))
+	p.people("FromAddresses", c.GetFromAddresses())
+	p.people("SentToAddresses", c.GetSentToAddresses())
+	p.list("ContainsSenderStrings", c.GetSenderContains())
+	p.list("ContainsRecipientStrings", c.GetRecipientContains())
+	p.list("ContainsSubjectStrings", c.GetSubjectContains())
+	p.list("ContainsBodyStrings", c.GetBodyContains())
+	p.list("ContainsSubjectOrBodyStrings", c.GetBodyOrSubjectContains())
+	p.list("ContainsHeaderStrings", c.GetHeaderContains())
+	p.list("Categories", c.GetCategories())
+	p.list("Importance", named(c.GetImportance()))
+	p.list("Sensitivity", named(c.GetSensitivity()))
+	p.list("FlaggedForAction", named(c.GetMessageActionFlag()))
+	p.flag("HasAttachments", value(c.GetHasAttachments()))
+	p.flag("SentToMe", value(c.GetSentToMe()))
+	p.flag("SentOnlyToMe", value(c.GetSentOnlyToMe()))
+	p.flag("SentCcMe", value(c.GetSentCcMe()))
+	p.flag("SentToOrCcMe", value(c.GetSentToOrCcMe()))
+	p.flag("NotSentToMe", value(c.GetNotSentToMe()))
+	p.flag("IsApprovalRequest", value(c.GetIsApprovalRequest()))
+	p.flag("IsAutomaticForward", value(c.GetIsAutomaticForward()))
+	p.flag("IsAutomaticReply", value(c.GetIsAutomaticReply()))
+	p.flag("IsEncrypted", value(c.GetIsEncrypted()))
+	p.flag("IsSigned", value(c.GetIsSigned()))
+	p.flag("IsPermissionControlled", value(c.GetIsPermissionControlled()))
+	p.flag("IsMeetingRequest", value(c.GetIsMeetingRequest()))
+	p.flag("IsMeetingResponse", value(c.GetIsMeetingResponse()))
+	p.flag("IsNDR", value(c.GetIsNonDeliveryReport()))
+	p.flag("IsReadReceipt", value(c.GetIsReadReceipt()))
+	p.flag("IsVoicemail", value(c.GetIsVoicemail()))
 	if size := c.GetWithinSizeRange(); size != nil {
-		least, most := value(size.GetMinimumSize()), value(size.GetMaximumSize())
-		p.flag(fmt.Sprintf("at least %d KB", least), least > 0)
-		p.flag(fmt.Sprintf("at most %d KB", most), most > 0)
+		p.size("MinimumSize", value(size.GetMinimumSize()))
+		p.size("MaximumSize", value(size.GetMaximumSize()))
 	}
 	return p
 }
 
 func describeActions(a models.MessageRuleActionsable) []string {
 	var p phrases
-	p.flag("move to a folder", value(a.GetMoveToFolder()) != "")
-	p.flag("copy to a folder", value(a.GetCopyToFolder()) != "")
-	p.people("forward to", a.GetForwardTo())
-	p.people("forward as an attachment to", a.GetForwardAsAttachmentTo())
-	p.people("redirect to", a.GetRedirectTo())
-	p.list("add the category", a.GetAssignCategories())
-	p.list("set importance to", named(a.GetMarkImportance()))
-	p.flag("mark as read", value(a.GetMarkAsRead()))
-	p.flag("delete", value(a.GetDelete()))
-	p.flag("delete for good", value(a.GetPermanentDelete()))
-	p.flag("run no more rules", value(a.GetStopProcessingRules()))
+	p.flag("MoveToFolder", value(a.GetMoveToFolder()) != "")
+	p.flag("CopyToFolder", value(a.GetCopyToFolder()) != "")
+	p.people("ForwardToRecipients", a.GetForwardTo())
+	p.people("ForwardAsAttachmentToRecipients", a.GetForwardAsAttachmentTo())
+	p.people("RedirectToRecipients", a.GetRedirectTo())
+	p.list("AssignCategories", a.GetAssignCategories())
+	p.list("MarkImportance", named(a.GetMarkImportance()))
+	p.flag("MarkAsRead", value(a.GetMarkAsRead()))
+	p.flag("Delete", value(a.GetDelete()))
+	p.flag("PermanentDelete", value(a.GetPermanentDelete()))
+	p.flag("StopProcessingRules", value(a.GetStopProcessingRules()))
 	return p
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/microsoftgraph/msgraph-sdk-go/models"
 
 	"github.com/m365mail/m365mail/internal/mail"
+	"github.com/m365mail/m365mail/internal/outlook"
 )
 
 func (b *backend) ReadSettings(ctx context.Context) (mail.MailboxSettings, error) {
@@ -34,7 +35,7 @@ func (b *backend) ReadSettings(ctx context.Context) (mail.MailboxSettings, error
 	}
 	note := func(part string, err error) {
 		if err != nil {
-			settings.Problems = append(settings.Problems, part+" could not be read: "+err.Error())
+			settings.Problems = append(settings.Problems, outlook.SettingsProblem(part, err))
 		}
 	}
 	note("automatic replies and working hours", generalErr)

@@ -12,6 +12,7 @@ import (
 	"github.com/microsoftgraph/msgraph-sdk-go/users"
 
 	"github.com/m365mail/m365mail/internal/mail"
+	"github.com/m365mail/m365mail/internal/outlook"
 )
 
 // chunkSize is all of a large file that is in memory at once. The server takes up to 4 MB.
@@ -110,7 +111,7 @@ func (s session) ends(offset int64, chunk []byte) bool {
 
 // deliver gets one chunk to the server. When an answer is lost, it offers the chunk again.
 func (s session) deliver(ctx context.Context, offset int64, chunk []byte) error {
-	var patience patience
+	var backoff outlook.Backoff
 	for replayed := false; ; {
 		a := s.call(ctx, s.put(offset, chunk))
 		switch {
@@ -125,7 +126,7 @@ func (s session) deliver(ctx context.Context, offset int64, chunk []byte) error 
 		case replayed && isSessionLost(a.Err) && !s.ends(offset, chunk):
 			// It has the chunk already. If not, it will refuse the next one too.
 			return nil
-		case !isUnclear(a.Err) || !s.waitOut(ctx, &patience, a.Err):
+		case !isUnclear(a.Err) || !s.waitOut(ctx, &backoff, a.Err):
 			return a.Err
 		}
 		replayed = true

@@ -5,25 +5,24 @@ import (
 	"slices"
 	"strings"
 
+	goimap "github.com/emersion/go-imap/v2"
+
 	"github.com/m365mail/m365mail/internal/mail"
 )
 
 func (b *backend) ChangeFolder(ctx context.Context, change mail.FolderChange) (id mail.FolderID, err error) {
 	defer b.folders.Store(nil)
-	err = b.pool.do(ctx, func(c *conn) error {
-		t, err := c.list(false)
+	err = b.pool.do(ctx, anyFolder, func(c *conn) error {
+		t, err := c.list()
 		if err != nil {
 			return err
 		}
-		if id, err = t.target(change); err != nil || id == change.ID {
+		id, err = t.target(change)
+		switch {
+		case err != nil || id == change.ID:
 			return err
-		}
-		if change.ID == "" {
-			if err := c.change(func() error { return c.client.Create(string(id), nil).Wait() }); err != nil {
-				return err
-			}
-			_ = c.client.Subscribe(string(id)).Wait() // Only so that other clients show it.
-			return nil
+		case change.ID == "":
+			return c.create(id)
 		}
 		return c.rename(t, change.ID, id)
 	})
@@ -38,13 +37,14 @@ func (t *tree) target(change mail.FolderChange) (mail.FolderID, error) {
 	if err := checkText("a folder's name", change.Name); err != nil {
 		return "", err
 	}
-	if reserved := t.delimiter + "*%"; strings.TrimSpace(change.Name) == "" || strings.ContainsAny(change.Name, reserved) {
+	reserved := t.delimiter + "*%"
+	if strings.TrimSpace(change.Name) == "" || strings.ContainsAny(change.Name, reserved) {
 		return "", mail.Errorf(mail.InvalidArgument, "on this server, a folder's name cannot be blank or hold any of %s", reserved).
 			WithHint("Choose another name.")
 	}
 	for _, id := range []mail.FolderID{change.ID, change.Parent} {
 		if id != "" && !t.has(id) {
-			return "", mail.Errorf(mail.NotFound, "there is no folder %q", id).WithHint("List the folders again.")
+			return "", noFolder(id)
 		}
 	}
 	name := t.prefix + change.Name
@@ -65,8 +65,12 @@ func (t *tree) target(change mail.FolderChange) (mail.FolderID, error) {
 	return mail.FolderID(name), nil
 }
 
-func (t *tree) inside(id, ancestor mail.FolderID) bool {
-	return t.delimiter != "" && strings.HasPrefix(string(id), string(ancestor)+t.delimiter)
+func (c *conn) create(id mail.FolderID) error {
+	if err := c.change(func() error { return c.client.Create(string(id), nil).Wait() }); err != nil {
+		return c.refusedName(id, err)
+	}
+	_ = c.client.Subscribe(string(id)).Wait() // Only so that other clients show it.
+	return nil
 }
 
 func (c *conn) rename(t *tree, from, to mail.FolderID) error {
@@ -77,7 +81,7 @@ func (c *conn) rename(t *tree, from, to mail.FolderID) error {
 		}
 	}
 	if err := c.change(func() error { return c.client.Rename(string(from), string(to), nil).Wait() }); err != nil {
-		return err
+		return c.refusedName(to, err)
 	}
 	// Subscriptions do not follow a rename. They only decide what other clients show.
 	for _, f := range t.folders {
@@ -87,4 +91,14 @@ func (c *conn) rename(t *tree, from, to mail.FolderID) error {
 		}
 	}
 	return nil
+}
+
+// refusedName explains a refusal of CREATE or RENAME that gives no other reason. Trying again would not help.
+func (c *conn) refusedName(name mail.FolderID, err error) error {
+	reply := refusal(err)
+	if reply == nil || reply.Code != "" && reply.Code != goimap.ResponseCodeCannot {
+		return err
+	}
+	return mail.Errorf(mail.InvalidArgument, "%s refused a folder named %q: %s", c.server, name, oneLine(reply.Text)).
+		WithHint("Choose another name or place.")
 }

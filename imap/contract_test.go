@@ -2,6 +2,7 @@ package imap
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"testing"
 	"time"
@@ -81,4 +82,19 @@ func (w *world) everything() (all []mailtest.Stored) {
 		}
 	}
 	return all
+}
+
+// forbidden is what the backend must never send to a server, given what that offers.
+var forbidden = map[dovecot.Mode]*regexp.Regexp{
+	dovecot.Full:   regexp.MustCompile(`^(EXPUNGE|CLOSE)|BODY\[|RFC822[ )]`),
+	dovecot.NoMove: regexp.MustCompile(`^(EXPUNGE|CLOSE|UID MOVE|NAMESPACE|ENABLE)|BODY\[| RETURN \(`),
+	dovecot.Bare:   regexp.MustCompile(`^(EXPUNGE|CLOSE|UID MOVE|NAMESPACE|ENABLE|UID EXPUNGE|IDLE|ID )|BODY\[| RETURN \(|\+\}$`),
+}
+
+func (w *world) checkCommands(mode dovecot.Mode) {
+	for _, command := range w.commands() {
+		if forbidden[mode].MatchString(command) {
+			w.t.Errorf("in mode %s, the server was sent %q", mode, command)
+		}
+	}
 }

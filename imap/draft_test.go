@@ -52,14 +52,6 @@ old
 --outer--
 `, "\n", "\r\n")
 
-func (w *world) files(m mail.Message) map[string]string {
-	files := map[string]string{}
-	for _, a := range m.Attachments {
-		files[a.Name] = string(w.bytesOf(m.Ref, a.ID))
-	}
-	return files
-}
-
 func TestEditKeepsWhatItWasNotAskedToChange(t *testing.T) {
 	everywhere(t, func(t *testing.T, w *world) {
 		foreign := foreignDraft
@@ -69,7 +61,8 @@ func TestEditKeepsWhatItWasNotAskedToChange(t *testing.T) {
 		w.deliver(w.folder(mail.RoleDrafts), hour(0), []byte(foreign), goimap.FlagFlagged, "Work")
 		old := w.only(mail.Query{Detail: mail.DetailFull})
 
-		ref := must(w.EditDraft(t.Context(), old.Ref, mail.DraftEdit{Cc: new(to("kim@partner.example")), Marker: &mail.Marker{Key: "ab", Fingerprint: "cd"}}))(t)
+		edit := mail.DraftEdit{Cc: new(to("kim@partner.example")), Marker: &mail.Marker{Key: "ab", Fingerprint: "cd"}}
+		ref := must(w.EditDraft(t.Context(), old.Ref, edit))(t)
 		_, body, _ := strings.Cut(foreign, "\r\n\r\n")
 		if !bytes.HasSuffix(w.bytesOf(ref, ""), []byte("\r\n\r\n"+body)) {
 			t.Error("a change to the header rewrote the body")
@@ -77,7 +70,8 @@ func TestEditKeepsWhatItWasNotAskedToChange(t *testing.T) {
 		ref = must(w.EditDraft(t.Context(), ref, mail.DraftEdit{Add: []mail.File{file("new.bin", []byte("new"))}, Remove: []string{"3"}}))(t)
 
 		m := w.full(ref)
-		equal(t, "fields", []any{m.From, m.To, m.Cc, m.Bcc, m.Subject, m.MessageID, m.InReplyTo, m.References, m.Header.Get("Thread-Index"), m.Marker.Key},
+		equal(t, "fields",
+			[]any{m.From, m.To, m.Cc, m.Bcc, m.Subject, m.MessageID, m.InReplyTo, m.References, m.Header.Get("Thread-Index"), m.Marker.Key},
 			[]any{old.From, old.To, to("kim@partner.example"), to("secret@partner.example", "second@partner.example"), "Grüße",
 				"<draft@mail.example>", "<parent@partner.example>", old.References, "AdQ1", "ab"})
 		equal(t, "marks", []any{m.Draft, m.Unread, m.Flagged, m.Categories}, []any{true, false, true, []string{"Work"}})
@@ -97,34 +91,4 @@ func TestReceivedMailInDraftsIsNoDraft(t *testing.T) {
 	fails(t, w.Discard(t.Context(), m.Ref), mail.Conflict)
 	fails(t, w.Submit(t.Context(), m), mail.Conflict)
 	equal(t, "copies", len(w.stored(mail.RoleDrafts)), 1)
-}
-
-func TestLargeFilesGoInChunksAndStayBehindOnARead(t *testing.T) {
-	everywhere(t, func(t *testing.T, w *world) {
-		large := noise(3*chunkSize + 17)
-		parent := w.draft(func(d *mail.Draft) { d.Files = []mail.File{file("large.bin", large)} })
-		if w.dovecot != nil {
-			if moved := w.dovecot.BytesSent(t, w.address); moved == 0 || moved > 10_000 {
-				t.Errorf("saving the draft and reading its text moved %d bytes", moved)
-			}
-		}
-		forward := w.draft(func(d *mail.Draft) { d.Parent, d.Relation, d.Carried = &parent, mail.Forward, parent.Attachments })
-		if !bytes.Equal(w.bytesOf(forward.Ref, forward.Attachments[0].ID), large) {
-			t.Error("the carried file differs")
-		}
-	})
-}
-
-func TestPreviewIsOnlyTheStart(t *testing.T) {
-	everywhere(t, func(t *testing.T, w *world) {
-		for _, lead := range []string{"", "a", "ab"} {
-			text := lead + strings.Repeat("会议", 20_000)
-			draft := w.draft(func(d *mail.Draft) { d.Body.Text = text })
-			preview := must(w.fetchOne(t.Context(), draft.Ref, mail.DetailPreview))(t).Body.Text
-			if len(preview) < 300 || len(preview) > plainPreview || !strings.HasPrefix(text, preview) {
-				t.Errorf("the preview has %d bytes: %.30q…%q", len(preview), preview, preview[max(len(preview)-9, 0):])
-			}
-			equal(t, "whole", strings.TrimSpace(draft.Body.Text) == text, true)
-		}
-	})
 }

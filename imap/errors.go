@@ -4,8 +4,10 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
+	"fmt"
 	"io"
 	"net"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -20,7 +22,8 @@ import (
 var (
 	errDropped = errors.New("the connection was lost")
 	errGarbled = errors.New("the reply could not be parsed")
-
+	// errConnecting marks a failure before any folder was asked for.
+	errConnecting  = errors.New("no connection")
 	errMessageGone = errors.New("the message is no longer where it was")
 )
 
@@ -28,6 +31,20 @@ var (
 func refusal(err error) *goimap.Error {
 	reply, _ := errors.AsType[*goimap.Error](err)
 	return reply
+}
+
+// responseCode gives the code of the refusal behind err, or "".
+func responseCode(err error) goimap.ResponseCode {
+	if reply := refusal(err); reply != nil {
+		return reply.Code
+	}
+	return ""
+}
+
+// refusedWith reports whether err is a refusal whose words hold any of the lower-case phrases.
+func refusedWith(err error, phrases ...string) bool {
+	reply := refusal(err)
+	return reply != nil && mentions(reply.Text, phrases...)
 }
 
 // isAnswer tells a server's reply, or a conclusion of ours, from a fault of the connection.
@@ -58,7 +75,8 @@ func (e endpoint) explain(err error) error {
 	case errors.Is(err, errSilent), errors.Is(err, context.DeadlineExceeded), errors.Is(err, context.Canceled):
 		return fault(err, "did not answer in time", "Try again. If it never answers, check the scheme and port of "+e.setting()+".")
 	case notTLS:
-		return fault(err, "does not begin with TLS on port "+e.port, "For STARTTLS, begin "+e.setting()+" with "+strings.ToLower(e.protocol)+"://.")
+		hint := fmt.Sprintf("For STARTTLS, begin %s with %s://.", e.setting(), strings.ToLower(e.protocol))
+		return fault(err, "does not begin with TLS on port "+e.port, hint)
 	case untrusted, op != nil && op.Op != "read" && op.Op != "write":
 		return network.Explain(err)
 	case op != nil, errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, net.ErrClosed):
@@ -67,8 +85,6 @@ func (e endpoint) explain(err error) error {
 	// The parser's own words may quote mail, so they are left out.
 	return fault(errGarbled, "sent a reply that could not be understood", "Try again, and check that "+e.setting()+" names the right port.")
 }
-
-func (e endpoint) setting() string { return strings.ToLower(e.protocol) + "_url" }
 
 // explainRefusal reads the response codes of RFC 5530.
 func (e endpoint) explainRefusal(reply *goimap.Error) *mail.Error {
@@ -111,16 +127,11 @@ func oneLine(text string) string {
 // mentions reports whether a server's words hold any of the lower-case phrases.
 func mentions(text string, phrases ...string) bool {
 	text = strings.ToLower(text)
-	for _, phrase := range phrases {
-		if strings.Contains(text, phrase) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
 }
 
-// isLocal reports whether err concerns one folder or message, so that the others are still worth trying.
-func isLocal(err error) bool {
+// isIsolated reports whether err concerns one folder or message, so that the others are still worth trying.
+func isIsolated(err error) bool {
 	code := mail.CodeOf(err)
 	return code != mail.Throttled && !errors.Is(err, errConnecting) &&
 		(code == mail.NotFound || refusal(err) != nil || errors.Is(err, errGarbled))
@@ -128,4 +139,22 @@ func isLocal(err error) bool {
 
 func messageGone() error {
 	return mail.Errorf(mail.NotFound, "%w", errMessageGone).WithHint("Search for it again.")
+}
+
+func noFolder(id mail.FolderID) error {
+	return mail.Errorf(mail.NotFound, "there is no folder %q", id).WithHint("List the folders again.")
+}
+
+func noAttachment() error {
+	return mail.Errorf(mail.NotFound, "the message has no such attachment").WithHint("Read the message again for its attachments' ids.")
+}
+
+func notADraft() error {
+	return mail.Errorf(mail.Conflict, "the message is not a draft, so it was left as it is")
+}
+
+func tooLarge(server endpoint, size, limit int64) error {
+	const megabyte = 1e6
+	return mail.Errorf(mail.TooLarge, "the message is %.1f MB once encoded, and %s takes at most %.1f MB",
+		float64(size)/megabyte, server, float64(limit)/megabyte).WithHint("Attach less, or send a link.")
 }

@@ -2,6 +2,7 @@ package imap
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"slices"
 	"strconv"
@@ -16,18 +17,13 @@ import (
 
 const (
 	// A message whose structure the server cannot describe is parsed here, up to these many bytes of it.
-	rawGlanceLimit = 256 << 10
-	rawFullLimit   = 50 << 20
+	rawPreviewLimit = 256 << 10
+	rawFullLimit    = 50 << 20
 	// rawPrefix begins the ids of such a message's attachments.
 	rawPrefix = "raw"
 	// maxGarbled is how many broken messages in a batch are singled out. Each costs a new connection.
 	maxGarbled = 3
 )
-
-var envelopeFields = []string{
-	"From", "To", "Cc", "Bcc", "Reply-To", "Subject", "Date", "Message-ID",
-	"Importance", "X-Priority", mail.MarkerHeader,
-}
 
 // reading is what a caller wants of some messages.
 type reading struct {
@@ -38,7 +34,9 @@ type reading struct {
 	wanted func(mail.Message) bool
 }
 
-type messageOutcomes = map[goimap.UID]mail.Result[mail.Message]
+func (r reading) needsText(m mail.Message) bool {
+	return r.detail >= mail.DetailPreview && (r.wanted == nil || r.wanted(m))
+}
 
 func (b *backend) Fetch(ctx context.Context, refs []mail.Ref, detail mail.Detail) []mail.Result[mail.Message] {
 	return b.load(ctx, refs, reading{detail: detail, start: time.Now()})
@@ -60,9 +58,9 @@ func (b *backend) load(ctx context.Context, refs []mail.Ref, r reading) []mail.R
 	workers.SetLimit(parallelFolders)
 	for _, group := range batches(refs, results) {
 		workers.Go(func() error {
-			l := &loader{reading: r, view: group.view, inDrafts: group.folder == drafts, outcomes: messageOutcomes{}}
-			err := l.load(ctx, b.pool, slices.Compact(slices.Sorted(slices.Values(group.uids))))
-			settle(group, l.outcomes, err, results)
+			l := &loader{reading: r, uidSpace: group.uidSpace, pool: b.pool, inDrafts: group.folder == drafts, loaded: outcomes[mail.Message]{}}
+			err := l.load(ctx, slices.Compact(slices.Sorted(slices.Values(group.uids))))
+			l.loaded.report(group, err, results)
 			return nil
 		})
 	}
@@ -73,54 +71,59 @@ func (b *backend) load(ctx context.Context, refs []mail.Ref, r reading) []mail.R
 // loader reads messages from one folder.
 type loader struct {
 	reading
-	view
+	uidSpace
+	pool     *pool
 	inDrafts bool
-	outcomes messageOutcomes
+	loaded   outcomes[mail.Message]
 }
 
-// load reads by structure, and reads a message whole only if that fails. One broken message makes
-// go-imap drop the connection, so it is singled out, and the rest are asked for again.
-func (l *loader) load(ctx context.Context, p *pool, uids []goimap.UID) error {
-	var broken []goimap.UID
-	for failures := 1; len(uids) > 0; failures++ {
+// load reads by structure, and reads a message raw only if that fails.
+func (l *loader) load(ctx context.Context, uids []goimap.UID) error {
+	broken, err := l.loadByStructure(ctx, uids)
+	if err != nil {
+		return err
+	}
+	for _, uid := range broken {
+		err := l.pool.do(ctx, l.folder, func(c *conn) error { return l.loadRaw(c, uid) })
+		if isIsolated(err) {
+			l.loaded[uid] = mail.Result[mail.Message]{Err: err}
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// loadByStructure gives the messages that it could not read. One such makes go-imap drop the connection,
+// so it is singled out, and the rest are asked for again.
+func (l *loader) loadByStructure(ctx context.Context, uids []goimap.UID) (broken []goimap.UID, err error) {
+	for len(uids) > 0 {
 		var described records
-		var odd []goimap.UID
-		entered := false
-		err := p.do(ctx, func(c *conn) (err error) {
-			if err := c.resume(l.view, l.start); err != nil {
-				return err
+		var partless []goimap.UID
+		reached := false
+		err := l.pool.do(ctx, l.folder, func(c *conn) (err error) {
+			errFolder := c.readInSpace(l.uidSpace, l.start, func() { described, err = c.fetch(uids, l.items()) })
+			reached = errFolder == nil
+			if errFolder != nil || err != nil {
+				return cmp.Or(errFolder, err)
 			}
-			entered = true
-			if described, err = c.fetch(uids, l.items()); err != nil {
-				return err
-			}
-			odd, err = l.fill(c, described)
+			partless, err = l.fill(c, described)
 			return err
 		})
 		if err == nil {
-			broken = append(broken, odd...)
-			break
+			return append(broken, partless...), nil
 		}
-		if !entered || !isLocal(err) {
-			return err
+		if !reached || !isIsolated(err) {
+			return nil, err
 		}
 		culprit := slices.IndexFunc(uids, func(uid goimap.UID) bool { return described[uid] == nil })
-		if culprit < 0 || failures > maxGarbled {
-			broken = append(broken, uids...)
-			break
+		if culprit < 0 || len(broken) == maxGarbled {
+			return append(broken, uids...), nil
 		}
 		broken = append(broken, uids[culprit])
 		uids = slices.Delete(uids, culprit, culprit+1)
 	}
-	for _, uid := range broken {
-		if err := p.do(ctx, func(c *conn) error { return l.loadRaw(c, uid) }); err != nil {
-			if !isLocal(err) {
-				return err
-			}
-			l.outcomes[uid] = mail.Result[mail.Message]{Err: err}
-		}
-	}
-	return nil
+	return broken, nil
 }
 
 func (l *loader) items() goimap.FetchOptions {
@@ -132,75 +135,57 @@ func (l *loader) items() goimap.FetchOptions {
 	return items
 }
 
-// fill makes messages of records, with their text if that is wanted. It gives those that must be read whole.
-func (l *loader) fill(c *conn, described records) (odd []goimap.UID, err error) {
+// fill makes messages of records, with their text if that is wanted. It gives those whose parts the server did not find.
+func (l *loader) fill(c *conn, described records) (partless []goimap.UID, err error) {
 	messages, layouts := map[goimap.UID]mail.Message{}, map[goimap.UID]*layout{}
-	for uid, r := range described {
-		if hasFlag(r.Flags, goimap.FlagDeleted) {
-			continue
-		}
+	for uid, r := range described.visible() {
 		m, parts := l.envelope(r), newLayout(r.BodyStructure)
 		m.ServerKind, m.HasAttachments = parts.kind, parts.hasFiles()
-		if l.detail >= mail.DetailPreview && (l.wanted == nil || l.wanted(m)) {
-			if parts.hollow() && r.RFC822Size > int64(len(content(r))) {
-				odd = append(odd, uid)
-				continue
-			}
-			layouts[uid] = parts
+		switch {
+		case !l.needsText(m):
+			messages[uid] = m
+		case parts.partless() && r.RFC822Size > int64(len(content(r))):
+			partless = append(partless, uid)
+		default:
+			messages[uid], layouts[uid] = m, parts
 		}
-		messages[uid] = m
 	}
-	if err := c.readTexts(layouts, l.detail); err != nil {
+	gone, err := c.readTexts(layouts, l.detail)
+	if err != nil {
 		return nil, err
+	}
+	for _, uid := range gone {
+		delete(messages, uid)
 	}
 	for uid, m := range messages {
 		if parts := layouts[uid]; parts != nil {
-			if parts.vanished {
-				continue
-			}
 			parts.complete(&m, l.detail)
 		}
-		l.outcomes[uid] = mail.Result[mail.Message]{Value: m}
+		l.loaded[uid] = mail.Result[mail.Message]{Value: m}
 	}
-	return odd, nil
+	return partless, nil
 }
 
 func (l *loader) envelope(r *record) mail.Message {
-	m := l.message(r, mail.DetailHeaders)
+	m := l.message(r)
 	// Not every client flags its drafts. Mail that was received and then filed in Drafts is none.
-	m.Draft = m.Draft || l.inDrafts && m.Header.Get("Received") == "" && m.Header.Get("Return-Path") == ""
+	received := m.Header.Get("Received") != "" || m.Header.Get("Return-Path") != ""
+	m.Draft = m.Draft || l.inDrafts && !received
 	if l.detail == mail.DetailEnvelope {
 		m.Header = nil
 	}
 	return m
 }
 
-// message reads a record that has flags, a date and a header.
-func (v view) message(r *record, detail mail.Detail) mail.Message {
-	m := mailparse.Header(content(r))
-	m.Ref, m.Folder, m.Date = v.ref(r.UID), v.folder, r.InternalDate
-	m.Unread, m.Flagged = !hasFlag(r.Flags, goimap.FlagSeen), hasFlag(r.Flags, goimap.FlagFlagged)
-	m.Answered, m.Draft = hasFlag(r.Flags, goimap.FlagAnswered), hasFlag(r.Flags, goimap.FlagDraft)
-	m.Categories = categories(r.Flags)
-	if detail == mail.DetailEnvelope {
-		m.Header = nil
-	}
-	return m
-}
-
 func (l *loader) loadRaw(c *conn, uid goimap.UID) error {
-	if err := c.resume(l.view, l.start); err != nil {
-		return err
-	}
-	limit := int64(rawGlanceLimit)
+	limit := int64(rawPreviewLimit)
 	if l.detail == mail.DetailFull {
 		limit = rawFullLimit
 	}
 	items := sectionItems(nil, 0, limit)
 	items.Flags, items.InternalDate = true, true
-	found, err := c.fetch([]goimap.UID{uid}, items)
-	r := found.visible()[uid]
-	if err != nil || r == nil {
+	r, err := c.fetchAt(location{l.uidSpace, uid}, l.start, items)
+	if err != nil {
 		return err
 	}
 	source := content(r)
@@ -220,13 +205,20 @@ func (l *loader) loadRaw(c *conn, uid goimap.UID) error {
 			m.Problems = append(m.Problems, "the server could not describe the message, and only its start was read")
 		}
 	}
-	l.outcomes[uid] = mail.Result[mail.Message]{Value: m}
+	l.loaded[uid] = mail.Result[mail.Message]{Value: m}
 	return nil
 }
 
-// sectionItems asks for a stretch of one part or, with no path, of the message's source.
-func sectionItems(path []int, offset, size int64) goimap.FetchOptions {
-	return goimap.FetchOptions{BodySection: []*goimap.FetchItemBodySection{
-		{Part: path, Peek: true, Partial: &goimap.SectionPartial{Offset: offset, Size: size}},
-	}}
+// fetchAt gives items of one message, as the server has had it since start.
+func (c *conn) fetchAt(at location, start time.Time, items goimap.FetchOptions) (*record, error) {
+	var found records
+	var errFetch error
+	err := c.readInSpace(at.uidSpace, start, func() { found, errFetch = c.fetch([]goimap.UID{at.uid}, items) })
+	if err := cmp.Or(err, errFetch); err != nil {
+		return nil, err
+	}
+	if r := found.visible()[at.uid]; r != nil {
+		return r, nil
+	}
+	return nil, messageGone()
 }

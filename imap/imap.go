@@ -2,6 +2,9 @@
 //
 // Mail is read with EXAMINE and BODY.PEEK, so reading changes nothing. Nothing is ever expunged but by UID:
 // on a server without UIDPLUS, what was moved away stays flagged \Deleted, and is hidden.
+//
+// Each operation has a file of its name, such as search.go or submit.go. It borrows a connection from pool.go,
+// opens a folder as in select.go, and sends what commands.go offers. Start with fetch.go.
 package imap
 
 import (
@@ -41,13 +44,16 @@ const (
 	saveNever  = "never"
 )
 
+// maxSilence is how long a server may say nothing while an answer is due.
+const maxSilence = 30 * time.Second
+
 type backend struct {
 	address    string
 	saveSent   string
 	imap, smtp endpoint
 	account    credentials
 	smtpUser   string
-	// silence is how long a server may say nothing while an answer is due.
+	// silence is maxSilence, unless a test is in a hurry.
 	silence time.Duration
 
 	pool    *pool
@@ -55,13 +61,15 @@ type backend struct {
 	sent    sentWatch
 	// watermarks holds a watermark for each mail.FolderID that has been listed.
 	watermarks sync.Map
-	// submitted holds, for each mail.Ref that has been sent but not filed, the time in its Date header.
+	// submitted holds a submission for each mail.Ref that has been sent but not filed.
 	submitted sync.Map
+	lastDraft draftCache
 }
 
 var (
 	_ mail.SentFiler  = (*backend)(nil)
 	_ mail.ChangeFeed = (*backend)(nil)
+	_ mail.RefRenamer = (*backend)(nil)
 )
 
 // New gives the backend for one mailbox. It connects on first use, and to the SMTP server only to send.
@@ -71,7 +79,7 @@ func New(o Options) (mail.Backend, error) {
 		saveSent: cmp.Or(o.SaveSent, saveAuto),
 		account:  credentials{user: cmp.Or(o.Username, o.Address), passwords: o.Passwords, tokens: o.Tokens},
 		smtpUser: cmp.Or(o.SMTPUsername, o.Username, o.Address),
-		silence:  30 * time.Second,
+		silence:  maxSilence,
 		sent:     sentWatch{allowed: o.MayTidy, pauses: recheckPauses, turn: make(chan struct{}, 1)},
 	}
 	if b.saveSent != saveAuto && b.saveSent != saveAlways && b.saveSent != saveNever {
@@ -95,7 +103,7 @@ func (b *backend) Traits() mail.Traits { return mail.Traits{Name: "imap"} }
 
 // Identity signs in, so that it proves the account, but IMAP cannot say who owns a mailbox.
 func (b *backend) Identity(ctx context.Context) (mail.Identity, error) {
-	if err := b.pool.do(ctx, func(c *conn) error { return c.client.Noop().Wait() }); err != nil {
+	if err := b.pool.do(ctx, anyFolder, func(c *conn) error { return c.client.Noop().Wait() }); err != nil {
 		return mail.Identity{}, err
 	}
 	return mail.Identity{Address: mail.Address{Email: b.address}}, nil
@@ -103,6 +111,7 @@ func (b *backend) Identity(ctx context.Context) (mail.Identity, error) {
 
 func (b *backend) Close() error {
 	b.stopRechecks()
+	b.lastDraft.clear()
 	b.pool.close()
 	return nil
 }

@@ -44,7 +44,8 @@ func TestAMorningsWorkAsPythonSeesIt(t *testing.T) {
 			must(w.EditDraft(ctx, answer(refs[1], func(*mail.Draft) {}).Ref, mail.DraftEdit{Body: &mail.Body{Text: "Not yet."}}))(t)
 			check(t, w.Move(ctx, refs[2:], w.folder(mail.RoleTrash))[0].Err)
 
-			judge := exec.CommandContext(ctx, python, "testdata/list_mailbox.py", strings.TrimPrefix(w.dovecot.URL, "imaps://"), w.dovecot.CAFile, w.address, secret)
+			server := strings.TrimPrefix(w.dovecot.URL, "imaps://")
+			judge := exec.CommandContext(ctx, python, "testdata/list_mailbox.py", server, w.dovecot.CAFile, w.address, secret)
 			judge.Stderr = t.Output()
 			var got []seen
 			check(t, json.Unmarshal(must(judge.Output())(t), &got))

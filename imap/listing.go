@@ -3,13 +3,22 @@ package imap
 import (
 	"cmp"
 	"context"
-	"reflect"
 	"slices"
 	"time"
 
 	goimap "github.com/emersion/go-imap/v2"
 
 	"github.com/m365mail/m365mail/internal/mail"
+)
+
+const (
+	// The first round of a listing dates at least minSample messages. Each later one dates
+	// sampleGrowth times as many, up to maxSample.
+	minSample    = 100
+	sampleGrowth = 4
+	maxSample    = 5000
+	// expectAll stands in for Query.Expect where the caller takes every match.
+	expectAll = 1000
 )
 
 // entry is a message's place in the order of a folder.
@@ -19,6 +28,9 @@ type entry struct {
 	deleted bool
 }
 
+// endOfTime is a cutoff that every message is older than.
+var endOfTime = entry{date: time.Unix(1<<40, 0)}
+
 func newestFirst(a, b entry) int { return cmp.Or(b.date.Compare(a.date), cmp.Compare(b.uid, a.uid)) }
 
 // watermark records that every message below the UID floor is older than edge. That stays true, because
@@ -27,21 +39,26 @@ type watermark struct {
 	validity uint32
 	floor    goimap.UID
 	edge     entry
+	// covers is how many messages there were down to edge.
+	covers int
 }
 
 // listing finds one folder's matches, newest first by INTERNALDATE, a few at a time.
 //
 // UID order is only mostly date order, as old mail that is moved in gets high UIDs. So each round dates the
 // highest UIDs left, takes their median as a cutoff, and asks the server which lower ones are as new as that.
+// SORT would send every UID in the folder, since go-imap has neither ESORT nor PARTIAL.
 type listing struct {
 	*finder
 	folder mail.Folder
-	view   view
+	space  uidSpace
 	// sample is how many UIDs the next round dates.
 	sample int
 
-	// mark is set while only the UIDs from its floor up have been asked for.
-	mark *watermark
+	// unlisted, unless it is 0, is the highest of the UIDs that have not been asked for.
+	// early holds those among them that have been dated all the same.
+	unlisted goimap.UID
+	early    []goimap.UID
 	// undated is in UID order. waiting, which something undated may yet precede, and ready are newest first.
 	undated        []goimap.UID
 	waiting, ready []entry
@@ -51,13 +68,45 @@ type listing struct {
 	err         error
 }
 
-// markSize is how many messages a watermark covers.
-const markSize = 100
+func newListing(f *finder, folder mail.Folder) *listing {
+	// Half of a sample is above its median.
+	return &listing{finder: f, folder: folder, sample: max(minSample, 2*f.expected())}
+}
+
+// stream gives the matches with only Ref and Date filled in.
+func (l *listing) stream(ctx context.Context) mail.Stream {
+	return func(yield func(mail.Message, error) bool) {
+		for l.advance(ctx); len(l.ready) > 0; l.advance(ctx) {
+			e := l.ready[0]
+			l.ready = l.ready[1:]
+			if e.date.Before(l.query.Since) {
+				return
+			}
+			tooNew := !l.query.Before.IsZero() && !e.date.Before(l.query.Before)
+			if e.deleted || tooNew {
+				continue
+			}
+			if !yield(mail.Message{Ref: l.space.ref(e.uid), Date: e.date}, nil) {
+				return
+			}
+		}
+		if l.err != nil {
+			yield(mail.Message{}, l.failure())
+		}
+	}
+}
+
+func (l *listing) failure() error {
+	if isIsolated(l.err) && mail.CodeOf(l.err) != mail.InvalidArgument {
+		return mail.Errorf(mail.Incomplete, "the folder %q could not be searched in full: %w", l.folder.Path, l.err)
+	}
+	return l.err
+}
 
 // advance runs rounds until there is something ready, or nothing left.
 func (l *listing) advance(ctx context.Context) {
 	for len(l.ready) == 0 && !l.done && l.err == nil {
-		l.err = l.pool.do(ctx, func(c *conn) error {
+		l.err = l.pool.do(ctx, l.folder.ID, func(c *conn) error {
 			// A round that is cut short leaves no trace, so that it can be run again.
 			next := *l
 			if err := next.round(c); err != nil {
@@ -69,89 +118,166 @@ func (l *listing) advance(ctx context.Context) {
 	}
 }
 
+// round dates more messages. Each way of doing so gives a cutoff that all those still undated are older than.
 func (l *listing) round(c *conn) error {
-	if err := l.gather(c); err != nil {
-		return err
+	date := l.beginWithSearch
+	switch {
+	case l.begun:
+		date = l.goOn
+	case l.plan.unfiltered():
+		date = l.beginAtEnd
 	}
-	cutoff, err := l.date(c)
+	cutoff, err := date(c)
 	if err != nil {
 		return err
 	}
-	if l.mark != nil && newestFirst(l.mark.edge, cutoff) < 0 {
-		cutoff = l.mark.edge
-	}
-	l.done = l.mark == nil && len(l.undated) == 0
-	sure := len(l.waiting)
-	if !l.done {
-		sure, _ = slices.BinarySearchFunc(l.waiting, cutoff, func(e, cutoff entry) int { return cmp.Or(newestFirst(e, cutoff), -1) })
+	l.begun, l.done = true, l.unlisted == 0 && len(l.undated) == 0
+	l.sample = min(l.sample*sampleGrowth, maxSample)
+	sure := slices.IndexFunc(l.waiting, func(e entry) bool { return newestFirst(e, cutoff) > 0 })
+	if l.done || sure < 0 {
+		sure = len(l.waiting)
 	}
 	l.ready, l.waiting = l.waiting[:sure:sure], l.waiting[sure:]
-	l.remember()
+	l.leaveWatermark()
 	return nil
 }
 
-// gather opens the folder, and asks for more UIDs if there are none left to date.
-func (l *listing) gather(c *conn) (err error) {
-	if l.begun {
-		if err := c.resume(l.view, l.start); err != nil || len(l.undated) > 0 {
-			return err
-		}
-		l.undated, err = c.search(goimap.SearchCriteria{UID: uidRange(1, l.mark.floor-1)})
-		l.mark = nil
-		return err
+func (l *listing) beginWithSearch(c *conn) (cutoff entry, err error) {
+	if l.undated, err = l.matches(c, l.folder); err != nil {
+		return entry{}, err
 	}
-	if l.byID() {
-		c.folder = "" // Whether mail has left is too important for a view that may lag.
-	}
-	if err := c.revisit(l.folder.ID, l.start); err != nil {
-		return err
-	}
-	if l.view, l.begun = c.view(), true; c.state.NumMessages == 0 {
-		return nil
-	}
-	if known, ok := l.watermarks.Load(l.folder.ID); ok && l.unfiltered() {
-		if mark := known.(watermark); mark.validity == l.view.validity && mark.floor > 1 {
-			l.mark = &mark
-			l.undated, err = c.uidsFrom(mark.floor)
-			return err
-		}
-	}
-	l.undated, err = l.matches(c, l.folder)
-	return err
+	l.space = c.space()
+	return l.dateHighest(c)
 }
 
-// date moves some UIDs from undated to waiting, and gives a cutoff that all those left are older than.
-func (l *listing) date(c *conn) (cutoff entry, err error) {
+// beginAtEnd dates the folder's last messages, which spares the server from listing every UID.
+func (l *listing) beginAtEnd(c *conn) (cutoff entry, err error) {
+	if err := c.catchUp(l.folder.ID, l.start); err != nil {
+		return entry{}, err
+	}
+	l.space = c.space()
+	if int(c.state.NumMessages) <= 2*l.sample {
+		all, err := c.fetchLast(2*l.sample, dateItems)
+		l.waiting = entries(all)
+		return entry{}, err
+	}
+	last, err := c.fetchLast(l.sample, dateItems)
+	if err != nil {
+		return entry{}, err
+	}
+	if len(last) == 0 {
+		return l.beginWithSearch(c)
+	}
+	l.waiting, l.unlisted = entries(last), last.uids()[0]-1
+	floor, cutoff := l.narrow(l.waiting[len(l.waiting)/2])
+	if floor > l.unlisted {
+		return cutoff, nil
+	}
+	if l.early, err = c.asNewAs(cutoff, floor, l.unlisted); err != nil {
+		return entry{}, err
+	}
+	return cutoff, l.date(c, l.early)
+}
+
+// narrow gives a cutoff as new as median or newer, and the lowest UID that can be as new as that.
+func (l *listing) narrow(median entry) (floor goimap.UID, cutoff entry) {
+	stored, _ := l.watermarks.Load(l.folder.ID)
+	mark, known := stored.(watermark)
+	switch {
+	case !known || mark.validity != l.space.validity:
+		return 1, median
+	case newestFirst(median, mark.edge) <= 0:
+		return mark.floor, median
+	case mark.covers >= l.expected():
+		return mark.floor, mark.edge
+	}
+	return 1, median
+}
+
+func (l *listing) goOn(c *conn) (cutoff entry, err error) {
+	if err := c.readInSpace(l.space, l.start, func() {}); err != nil {
+		return entry{}, err
+	}
+	if l.unlisted != 0 {
+		uids, err := c.search(uidKey(1, l.unlisted))
+		if err != nil {
+			return entry{}, err
+		}
+		l.undated, l.unlisted = without(uids, l.early), 0
+	}
+	return l.dateHighest(c)
+}
+
+// dateHighest moves a sample from undated to waiting, and with it all that is as new as its median.
+func (l *listing) dateHighest(c *conn) (cutoff entry, err error) {
 	split := len(l.undated) - l.sample
 	if split <= l.sample {
 		split = 0
 	}
-	dated, err := c.dates(l.undated[split:])
+	sample, err := c.dates(l.undated[split:])
 	if err != nil {
 		return entry{}, err
 	}
-	l.undated, l.sample = l.undated[:split], min(l.sample*4, 5000)
-	switch {
-	case split == 0:
-	case len(dated) == 0:
-		cutoff.date = time.Unix(1<<40, 0)
-	default:
-		cutoff = dated[len(dated)/2]
-		rivals, err := c.search(goimap.SearchCriteria{UID: uidRange(l.undated[0], l.undated[split-1]), Since: sinceDay(cutoff.date)})
-		if err != nil {
-			return entry{}, err
-		}
-		rivals = slices.DeleteFunc(rivals, func(uid goimap.UID) bool { return !holds(l.undated, uid) })
-		more, err := c.dates(rivals)
-		if err != nil {
-			return entry{}, err
-		}
-		dated = append(dated, more...)
-		l.undated = slices.DeleteFunc(slices.Clone(l.undated), func(uid goimap.UID) bool { return holds(rivals, uid) })
+	l.undated = l.undated[:split]
+	l.addWaiting(sample)
+	if len(l.undated) == 0 || len(sample) == 0 {
+		return endOfTime, nil
 	}
+	cutoff = sample[len(sample)/2]
+	recent, err := c.asNewAs(cutoff, l.undated[0], l.undated[split-1])
+	if err != nil {
+		return entry{}, err
+	}
+	recent = slices.DeleteFunc(recent, func(uid goimap.UID) bool { return !holds(l.undated, uid) })
+	l.undated = without(l.undated, recent)
+	return cutoff, l.date(c, recent)
+}
+
+func (l *listing) date(c *conn, uids []goimap.UID) error {
+	dated, err := c.dates(uids)
+	l.addWaiting(dated)
+	return err
+}
+
+func (l *listing) addWaiting(dated []entry) {
 	l.waiting = slices.Concat(l.waiting, dated)
 	slices.SortFunc(l.waiting, newestFirst)
-	return cutoff, nil
+}
+
+func (l *listing) leaveWatermark() {
+	if !l.plan.unfiltered() || len(l.top) == minSample {
+		return
+	}
+	l.top = slices.Concat(l.top, l.ready[:min(len(l.ready), minSample-len(l.top))])
+	if len(l.top) >= minSample/2 {
+		lowest := slices.MinFunc(l.top, func(a, b entry) int { return cmp.Compare(a.uid, b.uid) })
+		mark := watermark{validity: l.space.validity, floor: lowest.uid, edge: l.top[len(l.top)-1], covers: len(l.top)}
+		l.watermarks.Store(l.folder.ID, mark)
+	}
+}
+
+// asNewAs gives the UIDs in a range that may be as new as cutoff.
+func (c *conn) asNewAs(cutoff entry, first, last goimap.UID) ([]goimap.UID, error) {
+	criteria := uidKey(first, last)
+	criteria.Since = sinceDay(cutoff.date)
+	return c.search(criteria)
+}
+
+var dateItems = goimap.FetchOptions{Flags: true, InternalDate: true}
+
+func (c *conn) dates(uids []goimap.UID) ([]entry, error) {
+	found, err := c.fetch(uids, dateItems)
+	return entries(found), err
+}
+
+// entries reads records that have dateItems, newest first.
+func entries(found records) []entry {
+	list := make([]entry, 0, len(found))
+	for uid, m := range found {
+		list = append(list, entry{uid, m.InternalDate, hasFlag(m.Flags, goimap.FlagDeleted)})
+	}
+	slices.SortFunc(list, newestFirst)
+	return list
 }
 
 func holds(sorted []goimap.UID, uid goimap.UID) bool {
@@ -159,50 +285,6 @@ func holds(sorted []goimap.UID, uid goimap.UID) bool {
 	return found
 }
 
-func (c *conn) dates(uids []goimap.UID) ([]entry, error) {
-	found, err := c.fetch(uids, goimap.FetchOptions{Flags: true, InternalDate: true})
-	entries := make([]entry, 0, len(found))
-	for uid, m := range found {
-		entries = append(entries, entry{uid, m.InternalDate, hasFlag(m.Flags, goimap.FlagDeleted)})
-	}
-	slices.SortFunc(entries, newestFirst)
-	return entries, err
-}
-
-func (l *listing) unfiltered() bool {
-	return !l.plan.worded && reflect.ValueOf(l.plan.criteria).IsZero()
-}
-
-func (l *listing) remember() {
-	if !l.unfiltered() || len(l.top) == markSize {
-		return
-	}
-	if l.top = slices.Concat(l.top, l.ready[:min(len(l.ready), markSize-len(l.top))]); len(l.top) >= markSize/2 {
-		lowest := slices.MinFunc(l.top, func(a, b entry) int { return cmp.Compare(a.uid, b.uid) })
-		l.watermarks.Store(l.folder.ID, watermark{l.view.validity, lowest.uid, l.top[len(l.top)-1]})
-	}
-}
-
-// stream gives the matches with only Ref and Date filled in.
-func (l *listing) stream(ctx context.Context) mail.Stream {
-	return func(yield func(mail.Message, error) bool) {
-		q := l.query
-		for l.advance(ctx); len(l.ready) > 0; l.advance(ctx) {
-			e := l.ready[0]
-			l.ready = l.ready[1:]
-			if e.date.Before(q.Since) {
-				return
-			}
-			if !e.deleted && (q.Before.IsZero() || e.date.Before(q.Before)) && !yield(mail.Message{Ref: l.view.ref(e.uid), Date: e.date}, nil) {
-				return
-			}
-		}
-		switch {
-		case l.err == nil:
-		case isLocal(l.err) && mail.CodeOf(l.err) != mail.InvalidArgument:
-			yield(mail.Message{}, mail.Errorf(mail.Incomplete, "the folder %q could not be searched in full: %w", l.folder.Path, l.err))
-		default:
-			yield(mail.Message{}, l.err)
-		}
-	}
+func without(uids, sorted []goimap.UID) []goimap.UID {
+	return slices.DeleteFunc(slices.Clone(uids), func(uid goimap.UID) bool { return holds(sorted, uid) })
 }

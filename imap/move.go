@@ -3,8 +3,10 @@ package imap
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	goimap "github.com/emersion/go-imap/v2"
 	"github.com/emersion/go-imap/v2/imapclient"
@@ -13,160 +15,220 @@ import (
 	"github.com/m365mail/m365mail/internal/mailparse"
 )
 
+// transfer is the move or copy of one batch.
+type transfer struct {
+	*batch
+	to mail.FolderID
+	// removes is set for a move.
+	removes bool
+
+	// floor is the destination's next UID beforehand, and originals has twinItems of the messages.
+	floor     goimap.UID
+	originals records
+	// begun is set once the server may have changed something, and byCopy if a move was begun with COPY.
+	begun, byCopy bool
+	arrived       outcomes[mail.Ref]
+}
+
+// twinItems asks for what a message and its copy have in common.
+func twinItems() goimap.FetchOptions {
+	items := headerItems("Message-ID", "Date", "From", "To", "Subject")
+	items.RFC822Size = true
+	return items
+}
+
 func (b *backend) Move(ctx context.Context, refs []mail.Ref, to mail.FolderID) []mail.Result[mail.Ref] {
-	return b.transfer(ctx, refs, to, true)
+	return b.transferAll(ctx, refs, transfer{to: to, removes: true})
 }
 
 func (b *backend) Copy(ctx context.Context, refs []mail.Ref, to mail.FolderID) []mail.Result[mail.Ref] {
-	return b.transfer(ctx, refs, to, false)
+	return b.transferAll(ctx, refs, transfer{to: to})
 }
 
-type refOutcomes = map[goimap.UID]mail.Result[mail.Ref]
-
-func (b *backend) transfer(ctx context.Context, refs []mail.Ref, to mail.FolderID, move bool) []mail.Result[mail.Ref] {
+func (b *backend) transferAll(ctx context.Context, refs []mail.Ref, pattern transfer) []mail.Result[mail.Ref] {
 	results := make([]mail.Result[mail.Ref], len(refs))
 	for _, group := range batches(refs, results) {
-		outcomes, begun := refOutcomes{}, false
-		err := b.pool.do(ctx, func(c *conn) error {
-			defer func() { begun = c.wrote.Load() }()
-			return c.transfer(group, to, move, outcomes)
-		})
-		if err != nil && begun {
-			err = mail.AsError(err).WithHint("No mail is lost, but it may be in either folder, or in both. Search before trying again.")
-		}
-		settle(group, outcomes, err, results)
+		t := pattern
+		t.batch, t.arrived = group, outcomes[mail.Ref]{}
+		err := t.run(ctx, b.pool)
+		t.arrived.report(group, err, results)
 	}
 	return results
 }
 
-// likenessItems asks for what a message and its copy have in common.
-func likenessItems() goimap.FetchOptions {
-	return headerItems("Message-ID", "Date", "From", "To", "Subject")
+func (t *transfer) run(ctx context.Context, p *pool) error {
+	err := p.do(ctx, anyFolder, func(c *conn) error {
+		defer func() { t.begun = c.wrote.Load() }()
+		return t.attempt(c)
+	})
+	if err == nil || !t.begun {
+		return err
+	}
+	if t.byCopy {
+		ctx, cancel := cleanupContext(ctx)
+		defer cancel()
+		_ = p.do(ctx, anyFolder, t.finishMove) // What it cannot finish keeps the first error.
+	}
+	failed := mail.AsError(err)
+	failed.Message += fmt.Sprintf(", so the mail may now be in %q, or in both folders", t.to)
+	return failed.WithHint("No mail is lost. Search both before trying again, which could leave a duplicate.")
 }
 
-func (c *conn) transfer(group *batch, to mail.FolderID, move bool, outcomes refOutcomes) error {
-	floor, err := c.nextUID(to)
-	if err != nil {
+func (t *transfer) attempt(c *conn) (err error) {
+	if t.floor, err = c.nextUID(t.to, time.Now()); err != nil {
 		return err
 	}
 	how := readOnly
-	if move {
+	if t.removes {
 		how = readWrite
 	}
-	if err := c.enter(group.view, how); err != nil {
+	if err := c.openSpace(t.uidSpace, how); err != nil {
 		return err
 	}
 	// A server answers OK to moving a message that is not there.
-	originals, err := c.fetch(group.uids, likenessItems())
-	if err != nil || len(originals.visible()) == 0 {
+	found, err := c.fetch(t.uids, twinItems())
+	t.originals = found.visible()
+	if err != nil || len(t.originals) == 0 {
 		return err
 	}
-	if move && to == group.folder {
-		for uid := range originals {
-			outcomes[uid] = mail.Result[mail.Ref]{Value: group.ref(uid)}
+	if t.removes && t.to == t.folder {
+		for uid := range t.originals {
+			t.arrived[uid] = mail.Result[mail.Ref]{Value: t.ref(uid)}
 		}
 		return nil
 	}
-	validity, copies, err := c.send(originals.uids(), to, move)
+	copies, err := t.send(c)
 	if err != nil {
 		return err
 	}
-	if len(originals) == 1 && len(copies) == 1 {
-		outcomes[originals.uids()[0]] = mail.Result[mail.Ref]{Value: view{to, validity}.ref(copies[0])}
+	if len(t.originals) == 1 && len(copies.uids) == 1 {
+		t.arrived[t.originals.uids()[0]] = mail.Result[mail.Ref]{Value: uidSpace{t.to, copies.validity}.ref(copies.uids[0])}
 		return nil
 	}
-	return c.findCopies(originals, to, copies, floor, outcomes)
+	return t.findCopies(c, copies.uids)
 }
 
-// nextUID gives a UID that all future arrivals in a folder will have or exceed.
-func (c *conn) nextUID(folder mail.FolderID) (goimap.UID, error) {
-	if err := c.open(folder, readOnly); err != nil || c.state.UIDNext != 0 {
-		return c.state.UIDNext, err
+// copyUIDs is the new UIDs, where the server tells them (RFC 4315 section 3).
+type copyUIDs struct {
+	validity uint32
+	uids     []goimap.UID
+}
+
+// send moves or copies the originals from the open folder.
+func (t *transfer) send(c *conn) (copyUIDs, error) {
+	uids := t.originals.uids()
+	if !t.removes {
+		return c.copy(uids, t.to)
 	}
-	last, err := c.fetchLast(1, goimap.FetchOptions{})
-	return slices.Max(append(last.uids(), 0)) + 1, err
-}
-
-// send moves or copies messages from the open folder, and gives their new UIDs if the server tells them.
-func (c *conn) send(uids []goimap.UID, to mail.FolderID, move bool) (validity uint32, copies []goimap.UID, err error) {
-	set := goimap.UIDSetNum(uids...)
+	if c.caps.Has(goimap.CapMove) {
+		return c.move(uids, t.to)
+	}
 	// Without MOVE, go-imap's Move expunges before it knows that its copy worked.
-	if move && c.caps.Has(goimap.CapMove) {
-		var moved *imapclient.MoveData
-		if err := c.change(func() (err error) { moved, err = c.client.Move(set, string(to)).Wait(); return err }); err != nil {
-			return 0, nil, err
-		}
-		told, _ := moved.DestUIDs.(goimap.UIDSet)
-		copies, _ = told.Nums()
-		return moved.UIDValidity, copies, nil
+	t.byCopy = true
+	copies, err := c.copy(uids, t.to)
+	if err != nil {
+		return copies, err
 	}
+	return copies, c.remove(uids...)
+}
+
+func (c *conn) move(uids []goimap.UID, to mail.FolderID) (copyUIDs, error) {
+	var moved *imapclient.MoveData
+	err := c.change(func() (err error) {
+		moved, err = c.client.Move(goimap.UIDSetNum(uids...), string(to)).Wait()
+		return err
+	})
+	if err != nil {
+		return copyUIDs{}, err
+	}
+	set, _ := moved.DestUIDs.(goimap.UIDSet)
+	told, _ := set.Nums()
+	return copyUIDs{moved.UIDValidity, told}, nil
+}
+
+func (c *conn) copy(uids []goimap.UID, to mail.FolderID) (copyUIDs, error) {
 	var copied *goimap.CopyData
-	if err := c.change(func() (err error) { copied, err = c.client.Copy(set, string(to)).Wait(); return err }); err != nil {
-		return 0, nil, err
+	err := c.change(func() (err error) {
+		copied, err = c.client.Copy(goimap.UIDSetNum(uids...), string(to)).Wait()
+		return err
+	})
+	if err != nil {
+		return copyUIDs{}, err
 	}
-	if move {
-		if err := c.remove(uids...); err != nil {
-			failed := mail.AsError(c.server.explain(c.socket.blame(err)))
-			failed.Message = "the mail was copied to " + string(to) + ", but the original remains: " + failed.Message
-			return 0, nil, failed
-		}
-	}
-	copies, _ = copied.DestUIDs.Nums()
-	return copied.UIDValidity, copies, nil
+	told, _ := copied.DestUIDs.Nums()
+	return copyUIDs{copied.UIDValidity, told}, nil
 }
 
 // findCopies pairs originals with copies by their headers. Without UIDPLUS nothing else links them,
 // and with it, go-imap sorts the two lists of UIDs, which loses the pairing.
-func (c *conn) findCopies(originals records, to mail.FolderID, candidates []goimap.UID, floor goimap.UID, outcomes refOutcomes) error {
-	if err := c.open(to, readOnly); err != nil {
-		return err
-	}
-	var err error
-	if len(candidates) < len(originals) {
-		if candidates, err = c.uidsFrom(floor); err != nil {
-			return err
-		}
-	}
-	copies, err := c.fetch(candidates, likenessItems())
+func (t *transfer) findCopies(c *conn, told []goimap.UID) error {
+	copies, err := t.fetchArrivals(c, told)
 	if err != nil {
 		return err
 	}
-	for _, uid := range originals.uids() {
-		twin := takeLike(copies, content(originals[uid]))
+	for _, uid := range t.originals.uids() {
+		twin := takeTwin(copies, t.originals[uid], sameHeader)
 		if twin == 0 {
-			if twin, err = c.findEarlier(content(originals[uid])); err != nil {
+			if twin, err = c.findEarlier(t.originals[uid]); err != nil {
 				return err
 			}
 		}
-		outcomes[uid] = mail.Result[mail.Ref]{Value: c.view().ref(twin)}
 		if twin == 0 {
-			outcomes[uid] = mail.Result[mail.Ref]{Err: mail.Errorf(mail.Unavailable, "the server took the mail, but does not show it in %q yet", to).
-				WithHint("Search for it there.")}
+			t.arrived[uid] = mail.Result[mail.Ref]{Err: notShownYet(t.to)}
+		} else {
+			t.arrived[uid] = mail.Result[mail.Ref]{Value: c.space().ref(twin)}
 		}
 	}
 	return nil
 }
 
-// uidsFrom lists the open folder from a UID up.
-func (c *conn) uidsFrom(first goimap.UID) ([]goimap.UID, error) {
-	uids, err := c.search(goimap.SearchCriteria{UID: uidRange(first, 0)})
-	return slices.DeleteFunc(uids, func(uid goimap.UID) bool { return uid < first }), err
+func notShownYet(folder mail.FolderID) error {
+	return mail.Errorf(mail.Unavailable, "the server took the mail, but does not show it in %q yet", folder).WithHint("Search for it there.")
 }
 
-// takeLike removes the first message with the given header from among, and gives its UID, or 0.
-func takeLike(among records, header []byte) goimap.UID {
-	for _, uid := range slices.Sorted(maps.Keys(among)) {
-		if bytes.Equal(content(among[uid]), header) && !hasFlag(among[uid].Flags, goimap.FlagDeleted) {
-			delete(among, uid)
-			return uid
+// finishMove removes the originals whose copies have arrived, after a move by COPY was cut short.
+// Trying that again would copy them a second time.
+func (t *transfer) finishMove(c *conn) error {
+	copies, err := t.fetchArrivals(c, nil)
+	if err != nil {
+		return err
+	}
+	copied := outcomes[mail.Ref]{}
+	for _, uid := range t.originals.uids() {
+		if twin := takeTwin(copies, t.originals[uid], sameMessage); twin != 0 {
+			copied[uid] = mail.Result[mail.Ref]{Value: c.space().ref(twin)}
 		}
 	}
-	return 0
+	if len(copied) == 0 {
+		return nil
+	}
+	if err := c.openSpace(t.uidSpace, readWrite); err != nil {
+		return err
+	}
+	if err := c.remove(slices.Collect(maps.Keys(copied))...); err != nil {
+		return err
+	}
+	maps.Copy(t.arrived, copied)
+	return nil
+}
+
+// fetchArrivals opens the destination, and gives the copies that were told or else all that is new there.
+func (t *transfer) fetchArrivals(c *conn, uids []goimap.UID) (_ records, err error) {
+	if err := c.open(t.to, readOnly); err != nil {
+		return nil, err
+	}
+	if len(uids) < len(t.originals) {
+		if uids, err = c.uidsFrom(t.floor); err != nil {
+			return nil, err
+		}
+	}
+	found, err := c.fetch(uids, twinItems())
+	return found.visible(), err
 }
 
 // findEarlier looks for a message that was in the open folder already, as happens where folders are labels.
-func (c *conn) findEarlier(header []byte) (goimap.UID, error) {
-	id := mailparse.Header(header).MessageID
+func (c *conn) findEarlier(original *record) (goimap.UID, error) {
+	id := mailparse.Header(content(original)).MessageID
 	if id == "" || !isPlain(id) {
 		return 0, nil
 	}
@@ -174,6 +236,24 @@ func (c *conn) findEarlier(header []byte) (goimap.UID, error) {
 	if err != nil {
 		return 0, err
 	}
-	found, err := c.fetch(uids, likenessItems())
-	return takeLike(found, header), err
+	found, err := c.fetch(uids, twinItems())
+	return takeTwin(found.visible(), original, sameHeader), err
+}
+
+// takeTwin removes from among the first message that is the same as original, and gives its UID, or 0.
+func takeTwin(among records, original *record, same func(a, b *record) bool) goimap.UID {
+	for _, uid := range among.uids() {
+		if same(among[uid], original) {
+			delete(among, uid)
+			return uid
+		}
+	}
+	return 0
+}
+
+func sameHeader(a, b *record) bool { return bytes.Equal(content(a), content(b)) }
+
+// sameMessage is the stricter test, for giving up an original without the server's word that it was copied.
+func sameMessage(a, b *record) bool {
+	return sameHeader(a, b) && a.RFC822Size == b.RFC822Size && a.InternalDate.Equal(b.InternalDate)
 }

@@ -44,7 +44,8 @@ func parseNative(query string) (goimap.SearchCriteria, error) {
 }
 
 func (p *nativeParser) fail(format string, args ...any) {
-	if p.tokens = nil; p.err == nil {
+	p.tokens = nil
+	if p.err == nil {
 		p.err = mail.Errorf(mail.InvalidArgument, "native_query "+format, args...).
 			WithHint(`On IMAP it takes SEARCH keys, such as: OR FROM "pat" SUBJECT "plan" SINCE 1-Feb-2026 LARGER 100000`)
 	}
@@ -76,11 +77,11 @@ func (p *nativeParser) text() string {
 	return ""
 }
 
-func (p *nativeParser) day() time.Time {
+func (p *nativeParser) date() time.Time {
 	text := p.text()
 	for _, layout := range []string{"2-Jan-2006", time.DateOnly} {
-		if day, err := time.Parse(layout, text); err == nil {
-			return day
+		if date, err := time.Parse(layout, text); err == nil {
+			return date
 		}
 	}
 	p.fail("has %q where a date should be", text)
@@ -88,14 +89,14 @@ func (p *nativeParser) day() time.Time {
 }
 
 func (p *nativeParser) period(relation string) (since, before time.Time) {
-	day := p.day()
+	date := p.date()
 	switch relation {
 	case "SINCE":
-		return day, time.Time{}
+		return date, time.Time{}
 	case "BEFORE":
-		return time.Time{}, day
+		return time.Time{}, date
 	}
-	return day, day.AddDate(0, 0, 1)
+	return date, date.Add(day)
 }
 
 func (p *nativeParser) size() int64 {
@@ -147,10 +148,8 @@ func (p *nativeParser) key() (key goimap.SearchCriteria) {
 		key.Body = []string{p.text()}
 	case "TEXT":
 		key.Text = []string{p.text()}
-	case "KEYWORD":
-		key.Flag = []goimap.Flag{p.keyword()}
-	case "UNKEYWORD":
-		key.NotFlag = []goimap.Flag{p.keyword()}
+	case "KEYWORD", "UNKEYWORD":
+		key = flagKey(p.keyword(), name == "KEYWORD")
 	case "SINCE", "BEFORE", "ON":
 		key.Since, key.Before = p.period(name)
 	case "SENTSINCE", "SENTBEFORE", "SENTON":
@@ -162,13 +161,11 @@ func (p *nativeParser) key() (key goimap.SearchCriteria) {
 	case "UID":
 		key.UID = []goimap.UIDSet{p.uids()}
 	default:
-		switch flag, ok := systemFlags[strings.TrimPrefix(name, "UN")]; {
-		case !ok:
+		flagName, negated := strings.CutPrefix(name, "UN")
+		if flag, ok := systemFlags[flagName]; ok {
+			key = flagKey(flag, !negated)
+		} else {
 			p.fail("has %q, which is not a search key that can be used here", token)
-		case strings.HasPrefix(name, "UN"):
-			key.NotFlag = []goimap.Flag{flag}
-		default:
-			key.Flag = []goimap.Flag{flag}
 		}
 	}
 	return key
@@ -176,7 +173,7 @@ func (p *nativeParser) key() (key goimap.SearchCriteria) {
 
 func (p *nativeParser) keyword() goimap.Flag {
 	text := p.text()
-	if text == "" || !isPlain(text) || strings.ContainsAny(text, `(){ %*"\]`) {
+	if text == "" || !isPlain(text) || strings.ContainsAny(text, atomSpecials) {
 		p.fail("has %q where a keyword should be", text)
 	}
 	return goimap.Flag(text)

@@ -18,14 +18,15 @@ const (
 	// maxWatchers is how many connections may wait in IDLE, and parallelFolders how many one call may use.
 	maxWatchers     = 2
 	parallelFolders = 3
-	// patience is how long to wait for a busy connection, which is cheaper than another sign-in.
-	patience = 200 * time.Millisecond
-	// maxRest is how long an unused connection is trusted. Routers forget them without a word.
-	maxRest = 4 * time.Minute
-	// writeGrace lets a change that has begun reach its end after the caller has given up.
-	writeGrace = 2 * time.Second
+	// busyWait is how long to wait for a busy connection, which is cheaper than another sign-in.
+	busyWait = 200 * time.Millisecond
+	// maxUnused is how long an unused connection is trusted. Routers forget them without a word.
+	maxUnused = 4 * time.Minute
 	// maxWaits is how often a throttled request is tried again. IMAP does not say how long to wait.
 	maxWaits = 5
+
+	// anyFolder is for work that gains nothing from a folder that is open already.
+	anyFolder mail.FolderID = ""
 )
 
 // pool lends out connections, one caller at a time each.
@@ -51,48 +52,81 @@ func newPool(connect func(context.Context) (*conn, error)) *pool {
 	}
 }
 
-// do runs work on a connection, and gives its error as a mail.Error. If the server puts it off, or the
-// connection is lost, before it has changed anything, work runs again. It must not call do itself.
-func (p *pool) do(ctx context.Context, work func(*conn) error) error {
-	for retried, waits := false, 0; ; {
-		c, err := p.acquire(ctx)
-		var fresh, wrote bool
-		if err == nil {
-			if fresh = c.rested.IsZero(); c.changes != p.changes.Load() {
-				c.folder, c.changes = "", p.changes.Load()
-			}
-			err = c.run(ctx, work)
-			if wrote = c.wrote.Load(); wrote {
-				p.changes.Add(1)
-			}
-			p.release(c)
-		}
-		switch {
-		case wrote:
-			return err
-		case mail.CodeOf(err) == mail.Throttled && waits < maxWaits && wait.Out(ctx, p.pause<<waits):
-			waits++
-		case refusal(err) != nil && refusal(err).Code == goimap.ResponseCodeUnavailable && !retried && wait.Out(ctx, p.pause):
-			retried = true
-		case errors.Is(err, errDropped) && c != nil && !retried:
-			// After a server's restart every resting connection is dead, so only a new one counts as a try.
-			retried = fresh
-		default:
-			return err
+// do runs work on a connection, by preference one that has folder open, and gives its error as a mail.Error.
+// If the server puts it off, or the connection is lost, before it has changed anything, work runs again.
+// It must not call do itself.
+func (p *pool) do(ctx context.Context, folder mail.FolderID, work func(*conn) error) error {
+	retries := retries{pause: p.pause}
+	for {
+		tried := p.try(ctx, folder, work)
+		if tried.err == nil || tried.wrote || !retries.allow(ctx, tried) {
+			return tried.err
 		}
 	}
 }
 
-func (p *pool) acquire(ctx context.Context) (*conn, error) {
+// attempt is how one run of some work ended.
+type attempt struct {
+	err error
+	// wrote is whether it may have changed something, and reused whether its connection had served before.
+	wrote, reused bool
+}
+
+func (p *pool) try(ctx context.Context, folder mail.FolderID, work func(*conn) error) attempt {
+	c, err := p.acquire(ctx, folder)
+	if err != nil {
+		return attempt{err: err}
+	}
+	if changes := p.changes.Load(); c.changes != changes {
+		c.folder, c.changes = "", changes
+	}
+	err = c.run(ctx, work)
+	tried := attempt{err: err, wrote: c.wrote.Load(), reused: !c.released.IsZero()}
+	if tried.wrote {
+		p.changes.Add(1)
+	}
+	p.release(c)
+	return tried
+}
+
+// retries is the allowance of one piece of work: maxWaits for throttling, and one for any other passing fault.
+type retries struct {
+	pause time.Duration
+	waits int
+	spent bool
+}
+
+// allow reports whether to try again, after any wait that is due.
+func (r *retries) allow(ctx context.Context, failed attempt) bool {
+	switch {
+	case mail.CodeOf(failed.err) == mail.Throttled:
+		pause := r.pause << r.waits
+		r.waits++
+		return r.waits <= maxWaits && wait.Out(ctx, pause)
+	case r.spent:
+		return false
+	case responseCode(failed.err) == goimap.ResponseCodeUnavailable:
+		r.spent = true
+		return wait.Out(ctx, r.pause)
+	case errors.Is(failed.err, errDropped) && !errors.Is(failed.err, errConnecting):
+		// After a server's restart every idle connection is dead, so only a new one counts as a try.
+		r.spent = !failed.reused
+		return true
+	}
+	return false
+}
+
+func (p *pool) acquire(ctx context.Context, folder mail.FolderID) (*conn, error) {
 	var mayOpen chan struct{}
-	waited := time.After(patience)
+	waited := time.After(busyWait)
 	for ctx.Err() == nil {
 		if len(p.open) == len(p.watching) {
 			mayOpen = p.open
 		}
 		select {
 		case c := <-p.idle:
-			if c.alive() && time.Since(c.rested) < maxRest {
+			c = p.swapFor(folder, c)
+			if c.alive() && time.Since(c.released) < maxUnused {
 				return c, nil
 			}
 			p.drop(c)
@@ -110,18 +144,31 @@ func (p *pool) acquire(ctx context.Context) (*conn, error) {
 	return nil, mail.AsError(ctx.Err())
 }
 
+// swapFor trades c for an idle connection that has folder open, if there is one.
+func (p *pool) swapFor(folder mail.FolderID, c *conn) *conn {
+	for left := len(p.idle); left > 0 && c.folder != folder; left-- {
+		select {
+		case other := <-p.idle:
+			p.idle <- c
+			c = other
+		default:
+		}
+	}
+	return c
+}
+
 func (p *pool) release(c *conn) {
 	if !c.alive() || p.closed.Load() {
 		p.drop(c)
 		return
 	}
 	// The wall clock, unlike the monotonic one, runs on while a laptop sleeps.
-	c.rested = time.Now().Round(0)
+	c.released = time.Now().Round(0)
 	p.idle <- c
 }
 
 func (p *pool) drop(c *conn) {
-	c.socket.Close()
+	c.close()
 	<-p.open
 }
 
@@ -138,46 +185,4 @@ func (p *pool) close() {
 			return
 		}
 	}
-}
-
-func (c *conn) alive() bool {
-	return c.socket.cause.Load() == nil && c.client.State() != goimap.ConnStateLogout
-}
-
-// run does work, cutting the connection if ctx ends first.
-func (c *conn) run(ctx context.Context, work func(*conn) error) error {
-	c.wrote.Store(false)
-	c.socket.expect(true)
-	defer c.socket.expect(false)
-	finished, settled := make(chan struct{}), make(chan struct{})
-	stop := context.AfterFunc(ctx, func() {
-		defer close(settled)
-		if c.wrote.Load() {
-			select {
-			case <-finished:
-				return
-			case <-time.After(writeGrace):
-			}
-		}
-		c.socket.cut(ctx.Err())
-	})
-	err := work(c)
-	close(finished)
-	if !stop() {
-		<-settled
-	}
-	if err = c.socket.blame(err); err != nil && !isAnswer(err) {
-		c.socket.cut(err)
-	}
-	return c.server.explain(err)
-}
-
-// change runs a command that must not be repeated, unless the server refuses it and so changes nothing.
-func (c *conn) change(command func() error) error {
-	before := c.wrote.Swap(true)
-	err := command()
-	if refusal(err) != nil {
-		c.wrote.Store(before)
-	}
-	return err
 }

@@ -33,7 +33,8 @@ func splitMessage(source io.Reader) (rawHeader, io.Reader, error) {
 		if len(h) == 0 {
 			line = strings.TrimLeft(line, "\uFEFF") // It would hide the first field's name.
 		}
-		switch line = strings.TrimRight(line, "\r\n"); {
+		line = strings.TrimRight(line, "\r\n")
+		switch {
 		case line == "":
 			return h, io.MultiReader(lines, source), nil
 		case len(h) > 0 && (line[0] == ' ' || line[0] == '\t'):
@@ -47,7 +48,8 @@ func splitMessage(source io.Reader) (rawHeader, io.Reader, error) {
 // headerLength is where a message's body begins.
 func headerLength(source []byte) (n int) {
 	for line := range bytes.Lines(source) {
-		if n += len(line); len(bytes.TrimRight(line, "\r\n")) == 0 {
+		n += len(line)
+		if len(bytes.TrimRight(line, "\r\n")) == 0 {
 			break
 		}
 	}

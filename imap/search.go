@@ -21,7 +21,7 @@ const (
 	localScan = 500
 )
 
-var errForeignTerms = errors.New("the server searches only for ASCII")
+var errNonASCII = errors.New("the server searches only for ASCII")
 
 // finder is one search under way.
 type finder struct {
@@ -29,93 +29,138 @@ type finder struct {
 	query mail.Query
 	scope *scope
 	plan  plan
-	// local is set when the plan's foreign terms are checked here.
+	// local is set when the plan's non-ASCII terms are checked here.
 	local bool
+	// start is when the search began. The server's view of a folder must be no older.
 	start time.Time
 }
 
 func (b *backend) Search(ctx context.Context, q mail.Query) mail.Stream {
 	return func(yield func(mail.Message, error) bool) {
 		f := &finder{backend: b, query: q}
-		var stubs mail.Stream
-		var err error
-		if f.scope, err = b.prepare(ctx, q.Folders); err == nil {
-			stubs, err = f.begin(ctx)
-		}
-		if errors.Is(err, errForeignTerms) {
-			f.local = true
-			stubs, err = f.begin(ctx)
-		}
+		stubs, err := f.begin(ctx)
 		if err != nil {
 			yield(mail.Message{}, err)
 			return
+		}
+		if f.local {
+			stubs = f.limitLocalScan(stubs)
 		}
 		f.deliver(ctx, stubs, yield)
 	}
 }
 
-// prepare readies the mailbox for a look through folders.
-func (b *backend) prepare(ctx context.Context, folders []mail.Folder) (*scope, error) {
-	t, err := b.tree(ctx)
-	if err != nil {
+// begin gives the matches with only Ref and Date filled in.
+func (f *finder) begin(ctx context.Context) (stubs mail.Stream, err error) {
+	if f.scope, f.start, err = f.prepare(ctx, f.query.Folders); err != nil {
 		return nil, err
 	}
-	if slices.ContainsFunc(folders, func(f mail.Folder) bool { return f.Role == mail.RoleSent }) {
-		b.recheckIfDue(ctx)
+	if f.plan, err = newPlan(f.query); err != nil {
+		return nil, err
 	}
-	return t.scope(folders), nil
+	stubs, err = f.listFolders(ctx)
+	if !errors.Is(err, errNonASCII) {
+		return stubs, err
+	}
+	f.local, f.plan.criteria = true, f.plan.asciiCriteria
+	return f.listFolders(ctx)
 }
 
-// begin runs the first round in every folder, a few at once, and merges what they find.
-func (f *finder) begin(ctx context.Context) (stubs mail.Stream, err error) {
-	if f.plan, err = newPlan(f.query, f.local); err != nil {
-		return nil, err
+// prepare readies the mailbox for a look through folders, and gives the time from which the server's views will do.
+func (b *backend) prepare(ctx context.Context, folders []mail.Folder) (within *scope, start time.Time, err error) {
+	start = time.Now()
+	t, err := b.tree(ctx)
+	if err != nil {
+		return nil, start, err
 	}
-	f.start = time.Now()
+	inSent := slices.ContainsFunc(folders, func(f mail.Folder) bool { return f.Role == mail.RoleSent })
+	if inSent && b.recheckDue() {
+		if tidied := b.recheck(ctx); tidied {
+			start = time.Now()
+		}
+	}
+	return t.scope(folders), start, nil
+}
+
+// listFolders runs the first round in every folder, a few at once, and merges what they find.
+func (f *finder) listFolders(ctx context.Context) (mail.Stream, error) {
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.SetLimit(parallelFolders)
 	var streams []mail.Stream
 	for _, folder := range f.scope.folders {
-		l := &listing{finder: f, folder: folder, sample: max(markSize, 2*cmp.Or(f.query.Expect, 1000))}
+		l := newListing(f, folder)
 		streams = append(streams, l.stream(ctx))
 		group.Go(func() error {
 			// Connections are cut when their context ends, so only folders not yet begun heed another's failure.
 			if groupCtx.Err() != nil {
 				return mail.AsError(groupCtx.Err())
 			}
-			if l.advance(ctx); l.err != nil && !isLocal(l.err) {
-				return l.err
+			l.advance(ctx)
+			if isIsolated(l.err) {
+				return nil
 			}
-			return nil
+			return l.err
 		})
 	}
 	return mail.MergeNewest(streams...), group.Wait()
 }
 
+func (f *finder) expected() int { return cmp.Or(f.query.Expect, expectAll) }
+
 func (f *finder) byID() bool { return f.query.MessageID != "" || f.query.MarkerKey != "" }
 
-// matches asks for the UIDs that fit the plan, in the folder that was just opened.
+// matches opens a folder, and asks for the UIDs that fit the plan.
 func (f *finder) matches(c *conn, folder mail.Folder) ([]goimap.UID, error) {
-	q := f.query
-	uids, err := c.search(f.plan.criteria)
-	switch reply := refusal(err); {
-	case reply == nil && err != nil:
-		return nil, err
-	case reply != nil && len(f.plan.foreign) > 0 && !f.local:
-		return nil, mail.Errorf(mail.Unsupported, "%w", errForeignTerms)
-	case reply != nil && q.Native != "":
-		return nil, mail.Errorf(mail.InvalidArgument, "%s refused native_query: %s", c.server, oneLine(reply.Text)).
-			WithHint("Use the other arguments, which work on every server.")
-	case reply != nil && !f.byID():
-		return nil, err
-	case len(uids) > 0, c.state.NumMessages == 0, q.Native != "", !f.byID() && (!f.plan.worded || folder.Role != mail.RoleInbox):
-		return uids, nil
+	if f.byID() {
+		c.distrustOlder(f.start) // Whether mail has left is too important for a view that may lag.
 	}
-	// Some servers' searches miss recent mail, or any header that they do not index.
-	recent, err := c.latest(f.plan.criteria.Since, f.plan.criteria.Before)
-	for _, uid := range recent.uids() {
-		m := c.view().message(recent[uid], mail.DetailEnvelope)
-		m.HasAttachments = q.HasAttachments != nil && *q.HasAttachments // Not known yet.
+	var uids []goimap.UID
+	var errSearch error
+	if err := c.searchIn(folder, f.start, func() { uids, errSearch = c.search(f.plan.criteria) }); err != nil {
+		return nil, err
+	}
+	if c.state.NumMessages == 0 && len(uids) == 0 {
+		return nil, nil
+	}
+	if err := f.searchFailure(c.server, errSearch); err != nil {
+		return nil, err
+	}
+	if len(uids) == 0 && f.mayHaveMissed(folder) {
+		return f.scanLatest(c)
+	}
+	return uids, nil
+}
+
+// searchFailure explains the error of a SEARCH. A refusal to look for an id is none, since a scan can stand in.
+func (f *finder) searchFailure(server endpoint, err error) error {
+	reply := refusal(err)
+	switch {
+	case reply == nil:
+		return err
+	case len(f.plan.nonASCII) > 0 && !f.local:
+		return mail.Errorf(mail.Unsupported, "%w", errNonASCII)
+	case f.query.Native != "":
+		return mail.Errorf(mail.InvalidArgument, "%s refused native_query: %s", server, oneLine(reply.Text)).
+			WithHint("Use the other arguments, which work on every server.")
+	case f.byID():
+		return nil
+	}
+	return err
+}
+
+// mayHaveMissed reports whether to doubt a search that found nothing. Some servers miss recent mail,
+// or any header that they do not index.
+func (f *finder) mayHaveMissed(folder mail.Folder) bool {
+	return f.query.Native == "" && (f.byID() || f.plan.hasTerms && folder.Role == mail.RoleInbox)
+}
+
+// scanLatest checks the envelopes of the open folder's last messages against the query.
+func (f *finder) scanLatest(c *conn) (uids []goimap.UID, err error) {
+	q := f.query
+	q.HasAttachments = nil // A header does not tell.
+	latest, err := c.latest(f.plan.criteria.Since, f.plan.criteria.Before)
+	for _, uid := range latest.uids() {
+		m := c.space().message(latest[uid])
 		if q.MatchesEnvelope(m) && hasText(q.Text, m, "") {
 			uids = append(uids, uid)
 		}
@@ -123,50 +168,65 @@ func (f *finder) matches(c *conn, folder mail.Folder) ([]goimap.UID, error) {
 	return uids, err
 }
 
-// latest gives the envelopes of the open folder's last messages, within days that may be zero.
+// latest gives the envelopes of the open folder's last messages, among them those within days that may be zero.
 func (c *conn) latest(since, before time.Time) (records, error) {
 	items := headerItems(envelopeFields...)
-	if since.IsZero() && before.IsZero() {
+	if since.IsZero() && before.IsZero() || c.state.NumMessages <= recentScan {
 		return c.fetchLast(recentScan, items)
 	}
 	uids, err := c.search(goimap.SearchCriteria{Since: since, Before: before})
 	if err != nil {
 		return nil, err
 	}
-	return c.fetch(uids[max(len(uids)-recentScan, 0):], items)
+	return c.fetch(highest(uids, recentScan), items)
+}
+
+// limitLocalScan ends stubs after localScan of them, and says so if there were more.
+func (f *finder) limitLocalScan(stubs mail.Stream) mail.Stream {
+	return func(yield func(mail.Message, error) bool) {
+		scanned := 0
+		for stub, err := range stubs {
+			if err == nil {
+				scanned++
+			}
+			if scanned > localScan {
+				const cutShort = "%s cannot search for %q, so only the newest %d messages were checked, back to %s"
+				yield(mail.Message{}, mail.Errorf(mail.Incomplete, cutShort, f.imap, f.plan.nonASCII[0], localScan, stub.Date.Format(time.DateOnly)).
+					WithHint("Add an ASCII word or a folder, or set before to go further back."))
+				return
+			}
+			if !yield(stub, err) {
+				return
+			}
+		}
+	}
 }
 
 // deliver fetches what stubs name, a page at a time.
 func (f *finder) deliver(ctx context.Context, stubs mail.Stream, yield func(mail.Message, error) bool) {
+	pass := func(m mail.Message, err error) (goOn bool) {
+		return yield(m, err) && (err == nil || mail.CodeOf(err) == mail.Incomplete)
+	}
 	var page []mail.Ref
-	size, scanned := min(cmp.Or(f.query.Expect, batchSize), batchSize), 0
-	flush := func() bool {
-		results := f.read(ctx, page)
-		page, size = page[:0], min(size*2, batchSize)
-		for _, r := range results {
-			if r.Err != nil && isLocal(r.Err) {
-				r.Err = mail.Errorf(mail.Incomplete, "a message could not be read: %w", r.Err)
-			}
-			if !yield(r.Value, r.Err) || r.Err != nil && mail.CodeOf(r.Err) != mail.Incomplete {
+	size := min(f.expected(), batchSize)
+	flush := func() (goOn bool) {
+		for _, r := range f.read(ctx, page) {
+			if !pass(r.Value, r.Err) {
 				return false
 			}
 		}
+		page, size = page[:0], min(size*2, batchSize)
 		return true
 	}
 	for stub, err := range stubs {
-		if scanned++; f.local && scanned > localScan && err == nil {
-			if flush() {
-				yield(mail.Message{}, mail.Errorf(mail.Incomplete, "%s cannot search for %q, so only the newest %d messages were checked, back to %s",
-					f.imap, f.plan.foreign[0], localScan, stub.Date.Format(time.DateOnly)).
-					WithHint("Add an ASCII word or a folder, or set before to go further back."))
-			}
-			return
-		}
 		if err != nil {
-			if !flush() || !yield(mail.Message{}, err) || mail.CodeOf(err) != mail.Incomplete {
+			if !flush() || !pass(mail.Message{}, err) {
 				return
 			}
-		} else if page = append(page, stub.Ref); len(page) == size && !flush() {
+			continue
+		}
+		page = append(page, stub.Ref)
+		if len(page) == size && !flush() {
 			return
 		}
 	}
@@ -174,22 +234,38 @@ func (f *finder) deliver(ctx context.Context, stubs mail.Stream, yield func(mail
 }
 
 // read gives the messages of a page that match, in order. Text is fetched only for those.
-func (f *finder) read(ctx context.Context, page []mail.Ref) []mail.Result[mail.Message] {
-	var unchecked []string
-	detail := f.query.Detail
-	if f.local {
-		if unchecked = slices.DeleteFunc(slices.Clone(f.query.Text), isPlain); len(unchecked) > 0 {
-			detail = mail.DetailFull
-		}
+func (f *finder) read(ctx context.Context, page []mail.Ref) (matching []mail.Result[mail.Message]) {
+	how := reading{detail: f.query.Detail, start: f.start}
+	how.wanted = func(m mail.Message) bool { return !f.scope.outside[m.Folder] && f.query.MatchesEnvelope(m) }
+	unchecked := f.uncheckedText()
+	if len(unchecked) > 0 {
+		how.detail = mail.DetailFull
 	}
-	wanted := func(m mail.Message) bool { return !f.scope.outside[m.Folder] && f.query.MatchesEnvelope(m) }
-	results := f.load(ctx, page, reading{detail: detail, start: f.start, wanted: wanted})
-	return slices.DeleteFunc(results, func(r mail.Result[mail.Message]) bool {
-		if r.Err != nil {
-			return errors.Is(r.Err, errMessageGone)
+	for _, r := range f.load(ctx, page, how) {
+		switch {
+		case errors.Is(r.Err, errMessageGone):
+			continue
+		case isIsolated(r.Err):
+			r.Err = mail.Errorf(mail.Incomplete, "a message could not be read: %w", r.Err)
+		case r.Err == nil && !f.admits(r.Value, unchecked):
+			continue
 		}
-		m := r.Value
-		return !f.query.MatchesEnvelope(m) || !f.scope.admits(m) ||
-			len(unchecked) > 0 && !hasText(unchecked, m, m.Body.Text+" "+render.Plain(m.Body.HTML))
-	})
+		matching = append(matching, r)
+	}
+	return matching
+}
+
+// uncheckedText is the words of the query's text that the server was not asked for.
+func (f *finder) uncheckedText() []string {
+	if !f.local {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(f.query.Text), isPlain)
+}
+
+func (f *finder) admits(m mail.Message, unchecked []string) bool {
+	if !f.query.MatchesEnvelope(m) || !f.scope.admits(m) {
+		return false
+	}
+	return len(unchecked) == 0 || hasText(unchecked, m, m.Body.Text+" "+render.Plain(m.Body.HTML))
 }

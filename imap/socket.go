@@ -1,49 +1,12 @@
 package imap
 
 import (
-	"cmp"
 	"context"
-	"crypto/tls"
 	"errors"
 	"net"
-	"net/url"
-	"strings"
 	"sync/atomic"
 	"time"
-
-	"github.com/m365mail/m365mail/internal/mail"
 )
-
-// endpoint is an IMAP or SMTP server.
-type endpoint struct {
-	// protocol is "IMAP" or "SMTP".
-	protocol   string
-	host, port string
-	// startTLS is set where the connection begins in the clear.
-	startTLS bool
-	tls      *tls.Config
-}
-
-var defaultPorts = map[string]string{"imap": "143", "imaps": "993", "smtp": "587", "smtps": "465"}
-
-func parseEndpoint(scheme, address string, config *tls.Config) (endpoint, error) {
-	u, err := url.Parse(strings.TrimSpace(address))
-	if err != nil || (u.Scheme != scheme && u.Scheme != scheme+"s") || u.Hostname() == "" || u.User != nil {
-		return endpoint{}, mail.Errorf(mail.InvalidArgument, "%s_url is not the address of a server", scheme).
-			WithHint("Write %[1]ss://host:port for TLS or %[1]s://host:port for STARTTLS, with no name or password in it.", scheme)
-	}
-	e := endpoint{
-		protocol: strings.ToUpper(scheme),
-		host:     strings.ToLower(u.Hostname()),
-		port:     cmp.Or(u.Port(), defaultPorts[u.Scheme]),
-		startTLS: u.Scheme == scheme,
-		tls:      cmp.Or(config, &tls.Config{}).Clone(),
-	}
-	e.tls.ServerName, e.tls.NextProtos = e.host, nil
-	return e, nil
-}
-
-func (e endpoint) String() string { return "the " + e.protocol + " server " + e.host }
 
 var errSilent = errors.New("the server is silent")
 
@@ -74,13 +37,9 @@ func (e endpoint) dial(ctx context.Context, silence time.Duration) (*socket, err
 	return s, nil
 }
 
-// secure does the TLS handshake, unless that has to wait for STARTTLS.
-func (e endpoint) secure(ctx context.Context, s *socket) (net.Conn, error) {
-	if e.startTLS {
-		return s, nil
-	}
-	secured := tls.Client(s, e.tls)
-	return secured, secured.HandshakeContext(ctx)
+// watch cuts the connection if ctx ends before stop is called.
+func (s *socket) watch(ctx context.Context) (stop func() bool) {
+	return context.AfterFunc(ctx, func() { s.cut(ctx.Err()) })
 }
 
 // expect says whether silence is a fault from now on.
@@ -106,8 +65,8 @@ func (s *socket) cut(cause error) {
 	s.Close()
 }
 
-// blame gives the reason that we cut the connection, if we did, in place of the error that this led to.
-func (s *socket) blame(err error) error {
+// reason gives why we cut the connection, if we did, in place of the error that this led to.
+func (s *socket) reason(err error) error {
 	if cause := s.cause.Load(); cause != nil && err != nil && !isAnswer(err) {
 		return *cause
 	}

@@ -43,7 +43,8 @@ func (s *spool) Write(p []byte) (int, error) {
 		return len(p), nil
 	}
 	if err := s.spill(p); err != nil {
-		return 0, mail.Errorf(mail.Internal, "a large message could not be staged in the temporary folder: %w", err).WithHint("Make room there.")
+		return 0, mail.Errorf(mail.Internal, "a large message could not be staged in the temporary folder: %w", err).
+			WithHint("Make room there.")
 	}
 	return len(p), nil
 }
@@ -68,8 +69,9 @@ func (s *spool) reader() io.Reader {
 	return io.NewSectionReader(s.file, 0, s.size)
 }
 
+// close accepts nil.
 func (s *spool) close() {
-	if s.file != nil {
+	if s != nil && s.file != nil {
 		s.file.Close()
 		os.Remove(s.file.Name())
 	}

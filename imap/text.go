@@ -6,12 +6,14 @@ import (
 	"fmt"
 	"html"
 	"io"
+	"maps"
 	"mime"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	goimap "github.com/emersion/go-imap/v2"
+	"github.com/emersion/go-imap/v2/imapclient"
 
 	"github.com/m365mail/m365mail/internal/mail"
 	"github.com/m365mail/m365mail/internal/mailparse"
@@ -28,42 +30,57 @@ const (
 	textCutShort = "the text is too long, and only its start was read"
 )
 
-// readTexts fetches the body parts that detail calls for, with one command for all that are at the same path.
-func (c *conn) readTexts(layouts map[goimap.UID]*layout, detail mail.Detail) error {
-	type stretch struct {
-		id    string
-		limit int64
+// readTexts fetches the body parts that detail calls for, with one command for all messages of the same shape.
+// It gives those that have been removed meanwhile.
+func (c *conn) readTexts(layouts map[goimap.UID]*layout, detail mail.Detail) (gone []goimap.UID, err error) {
+	requests := textRequests(layouts, detail)
+	found, err := c.fetchAll(requests)
+	if err != nil {
+		return nil, err
 	}
-	wanted := map[stretch]map[goimap.UID]*part{}
-	for uid, l := range layouts {
-		for _, p := range l.texts(detail) {
-			s := stretch{p.id(), p.limit(detail)}
-			if wanted[s] == nil {
-				wanted[s] = map[goimap.UID]*part{}
-			}
-			wanted[s][uid] = p
-		}
-	}
-	for s, parts := range wanted {
-		var uids []goimap.UID
-		var path []int
-		for uid, p := range parts {
-			uids, path = append(uids, uid), p.path
-		}
-		found, err := c.fetch(uids, sectionItems(path, 0, s.limit))
-		if err != nil {
-			return err
-		}
-		for uid, p := range parts {
+	for _, request := range requests {
+		for _, uid := range request.uids {
 			if found[uid] == nil {
-				layouts[uid].vanished = true
+				gone = append(gone, uid)
 				continue
 			}
-			encoded := content(found[uid])
-			p.decode(encoded, int64(len(encoded)) >= s.limit)
+			layouts[uid].decodeTexts(found[uid].BodySection, detail)
 		}
 	}
-	return nil
+	return gone, nil
+}
+
+func textRequests(layouts map[goimap.UID]*layout, detail mail.Detail) []fetchRequest {
+	byShape := map[string]fetchRequest{}
+	for uid, l := range layouts {
+		var shape strings.Builder
+		var items goimap.FetchOptions
+		for _, p := range l.texts(detail) {
+			fmt.Fprintln(&shape, p.id(), p.limit(detail))
+			items.BodySection = append(items.BodySection, section(p.path, 0, p.limit(detail)))
+		}
+		if key := shape.String(); key != "" {
+			byShape[key] = fetchRequest{append(byShape[key].uids, uid), items}
+		}
+	}
+	return slices.Collect(maps.Values(byShape))
+}
+
+// decodeTexts gives each body part its text. A server may answer in any order.
+func (l *layout) decodeTexts(sections []imapclient.FetchBodySectionBuffer, detail mail.Detail) {
+	for i, p := range l.texts(detail) {
+		encoded := sections[i].Bytes
+		for _, s := range sections {
+			if slices.Equal(s.Section.Part, p.path) {
+				encoded = s.Bytes
+			}
+		}
+		if int64(len(encoded)) >= p.limit(detail) {
+			p.decodeStart(encoded)
+		} else {
+			p.decode(encoded, p.encoding())
+		}
+	}
 }
 
 // texts gives the body parts to fetch.
@@ -87,25 +104,28 @@ func (p *part) limit(detail mail.Detail) int64 {
 	return plainPreview
 }
 
-// decode reads a part as a message of its own, so that it gets all of the parser's leniency.
-func (p *part) decode(encoded []byte, cut bool) {
-	encoding := strings.Join(strings.Fields(p.Encoding), "")
-	if cut {
-		// Half a character at the end would make the whole text look as if it were in another charset.
-		if escape := bytes.LastIndexByte(encoded, '='); escape >= len(encoded)-2 && strings.EqualFold(encoding, "quoted-printable") {
-			encoded = encoded[:escape]
-		}
-		encoded, _ = io.ReadAll(decoder(bytes.NewReader(encoded), encoding))
-		encoded, encoding = trimHalfRune(encoded), "8bit"
-		p.problems = []string{textCutShort}
+// decodeStart is decode for a part that was cut off. Half a character at the end would make
+// the whole text look as if it were in another charset.
+func (p *part) decodeStart(encoded []byte) {
+	escape := bytes.LastIndexByte(encoded, '=')
+	if strings.EqualFold(p.encoding(), "quoted-printable") && len(encoded)-escape < len("=XX") {
+		encoded = encoded[:escape]
 	}
+	text, _ := io.ReadAll(decoder(bytes.NewReader(encoded), p.encoding()))
+	p.problems = []string{textCutShort}
+	p.decode(trimHalfRune(text), "8bit")
+}
+
+// decode reads a part as a message of its own, so that it gets all of the parser's leniency.
+func (p *part) decode(encoded []byte, encoding string) {
 	params := map[string]string{}
 	for _, name := range []string{"charset", "format", "delsp"} {
 		if value := p.Params[name]; value != "" {
 			params[name] = value
 		}
 	}
-	header := fmt.Sprintf("MIME-Version: 1.0\r\nContent-Type: %s\r\nContent-Transfer-Encoding: %s\r\n\r\n", mime.FormatMediaType(p.MediaType(), params), encoding)
+	header := fmt.Sprintf("MIME-Version: 1.0\r\nContent-Type: %s\r\nContent-Transfer-Encoding: %s\r\n\r\n",
+		mime.FormatMediaType(p.MediaType(), params), encoding)
 	parsed, err := mailparse.Parse(io.MultiReader(strings.NewReader(header), bytes.NewReader(encoded)))
 	if err != nil {
 		parsed.Problems = []string{"part of the text could not be decoded"}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	goimap "github.com/emersion/go-imap/v2"
@@ -21,21 +22,233 @@ const (
 	threadRounds = 5
 	// idsPerSearch keeps a SEARCH short enough for every server.
 	idsPerSearch = 15
+	// A stretch of a subject is searched for if it has at least minSubject bytes, and then by its first maxSubject.
+	minSubject = 3
+	maxSubject = 100
 )
+
+var linkFields = []string{"Message-ID", "In-Reply-To", "References"}
 
 // conversation gathers mail that is linked by Message-ID, In-Reply-To and References.
 type conversation struct {
-	// ids holds the conversation's Message-IDs, and whether each has been searched for.
-	ids map[string]bool
-	// members are in the conversation. candidates may turn out to be, and have the ids that they name.
-	members map[mail.Ref]bool
+	pool *pool
+	// folders is where to look. The first message is in home.
+	folders []mail.Folder
+	home    mail.FolderID
+	start   time.Time
 
-	mu         sync.Mutex
-	candidates map[mail.Ref][]string
+	// ids holds the conversation's Message-IDs, and whether each has been searched for.
+	ids     map[string]bool
+	members map[mail.Ref]bool
 	// searchWorks is set once a search for ids has found something.
-	searchWorks bool
+	searchWorks atomic.Bool
+
+	mu sync.Mutex
+	// candidates may turn out to be members, and have the ids that they name.
+	candidates map[mail.Ref][]string
 }
 
+func (b *backend) Thread(ctx context.Context, m mail.Message, folders []mail.Folder, detail mail.Detail) ([]mail.Message, error) {
+	within, start, err := b.prepare(ctx, folders)
+	if err != nil {
+		return nil, err
+	}
+	t := &conversation{
+		pool: b.pool, folders: within.folders, home: m.Folder, start: start,
+		ids: map[string]bool{}, members: map[mail.Ref]bool{}, candidates: map[mail.Ref][]string{},
+	}
+	t.admit(m.Ref, links(m))
+	if err := t.follow(ctx, plainestRun(compose.BareSubject(m.Subject))); err != nil {
+		return nil, err
+	}
+	var thread []mail.Message
+	for i, r := range b.load(ctx, t.refs(m.Ref), reading{detail: detail, start: start}) {
+		isFirst := i == 0
+		switch {
+		case r.Err != nil && (isFirst || mail.CodeOf(r.Err) != mail.NotFound):
+			return nil, r.Err
+		case r.Err == nil && (within.admits(r.Value) || isFirst):
+			thread = append(thread, r.Value)
+		}
+	}
+	return thread, nil
+}
+
+// follow searches for the conversation's ids until it meets no new ones. Several providers find nothing
+// in References, so in the first round the subject, if there is one, nets candidates too.
+func (t *conversation) follow(ctx context.Context, subject string) error {
+	for round := range threadRounds {
+		keys := t.nextKeys()
+		if len(keys) == 0 {
+			break
+		}
+		gather := func(c *conn, folder mail.Folder) error { return t.gatherBySearch(c, folder, keys, subject) }
+		if err := t.inEachFolder(ctx, gather); err != nil {
+			return err
+		}
+		// A search that cannot even find the first message is not to be trusted.
+		if round == 0 && !t.searchWorks.Load() {
+			if err := t.inEachFolder(ctx, t.gatherLatest); err != nil {
+				return err
+			}
+		}
+		t.grow()
+		subject = ""
+	}
+	return nil
+}
+
+// nextKeys gives the searches for those ids that have not been searched for.
+func (t *conversation) nextKeys() (keys []goimap.SearchCriteria) {
+	var fresh []goimap.SearchCriteria
+	for _, id := range slices.Sorted(maps.Keys(t.ids)) {
+		if !t.ids[id] {
+			t.ids[id], fresh = true, append(fresh, termKey(id, linkFields))
+		}
+	}
+	for group := range slices.Chunk(fresh, idsPerSearch) {
+		keys = append(keys, anyOf(group...))
+	}
+	return keys
+}
+
+// inEachFolder runs gather in every folder that can be opened, a few at once. The home folder goes first and alone,
+// since it is probably open, and shows the rest whether the server's search works.
+func (t *conversation) inEachFolder(ctx context.Context, gather func(*conn, mail.Folder) error) error {
+	visit := func(folder mail.Folder) error {
+		err := t.pool.do(ctx, folder.ID, func(c *conn) error { return gather(c, folder) })
+		if code := mail.CodeOf(err); isIsolated(err) && (code == mail.NotFound || code == mail.PermissionDenied) {
+			return nil
+		}
+		return err
+	}
+	if i := slices.IndexFunc(t.folders, func(f mail.Folder) bool { return f.ID == t.home }); i >= 0 {
+		if err := visit(t.folders[i]); err != nil {
+			return err
+		}
+	}
+	var group errgroup.Group
+	group.SetLimit(parallelFolders)
+	for _, folder := range t.folders {
+		if folder.ID != t.home {
+			group.Go(func() error { return visit(folder) })
+		}
+	}
+	return group.Wait()
+}
+
+// gatherBySearch takes what a search finds in a folder for candidates.
+func (t *conversation) gatherBySearch(c *conn, folder mail.Folder, keys []goimap.SearchCriteria, subject string) error {
+	var uids []goimap.UID
+	var errSearch error
+	if err := c.searchIn(folder, t.start, func() { uids, errSearch = t.search(c, keys, subject) }); err != nil {
+		return err
+	}
+	if refusal(errSearch) != nil {
+		return t.gatherLatest(c, folder)
+	} else if errSearch != nil {
+		return errSearch
+	}
+	found, err := c.fetch(t.unseen(c.space(), uids), headerItems(linkFields...))
+	t.consider(c.space(), found)
+	return err
+}
+
+// gatherLatest takes a folder's latest messages for candidates.
+func (t *conversation) gatherLatest(c *conn, folder mail.Folder) error {
+	if err := c.catchUp(folder.ID, t.start); err != nil {
+		return err
+	}
+	found, err := c.fetchLast(recentScan, headerItems(linkFields...))
+	t.consider(c.space(), found)
+	return err
+}
+
+// search gives the messages that match any of keys, and the latest that have the subject.
+func (t *conversation) search(c *conn, keys []goimap.SearchCriteria, subject string) (uids []goimap.UID, err error) {
+	if subject != "" && len(keys) == 1 && t.searchWorks.Load() {
+		// One command will do, unless the subject is a common one.
+		either, err := c.search(anyOf(keys[0], headerKey("Subject", subject)))
+		if err != nil || len(either) <= recentScan {
+			return either, err
+		}
+	}
+	for _, key := range keys {
+		found, err := c.search(key)
+		if err != nil {
+			return nil, err
+		}
+		uids = append(uids, found...)
+	}
+	if len(uids) > 0 {
+		t.searchWorks.Store(true)
+	}
+	if subject == "" {
+		return uids, nil
+	}
+	found, err := c.search(headerKey("Subject", subject))
+	return append(uids, highest(found, recentScan)...), err
+}
+
+// unseen gives, once each, those of uids that are not candidates yet.
+func (t *conversation) unseen(space uidSpace, uids []goimap.UID) []goimap.UID {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	slices.Sort(uids)
+	return slices.DeleteFunc(slices.Compact(uids), func(uid goimap.UID) bool { return t.candidates[space.ref(uid)] != nil })
+}
+
+func (t *conversation) consider(space uidSpace, found records) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for uid, m := range found.visible() {
+		t.candidates[space.ref(uid)] = links(mailparse.Header(content(m)))
+	}
+}
+
+// grow admits every candidate that names one of the conversation's ids, and with it the others that it names.
+func (t *conversation) grow() {
+	for grew := true; grew; {
+		grew = false
+		for ref, ids := range t.candidates {
+			if !t.members[ref] && slices.ContainsFunc(ids, t.hasID) {
+				t.admit(ref, ids)
+				grew = true
+			}
+		}
+	}
+}
+
+func (t *conversation) admit(ref mail.Ref, ids []string) {
+	t.members[ref] = true
+	for _, id := range ids {
+		if !t.hasID(id) {
+			t.ids[id] = false
+		}
+	}
+}
+
+func (t *conversation) hasID(id string) bool {
+	_, has := t.ids[id]
+	return has
+}
+
+// refs gives the members in the order of folders, after first, so that it is not the one taken for a double.
+func (t *conversation) refs(first mail.Ref) []mail.Ref {
+	byFolder := map[mail.FolderID][]mail.Ref{}
+	for _, ref := range slices.Sorted(maps.Keys(t.members)) {
+		if at, _ := parseRef(ref); ref != first {
+			byFolder[at.folder] = append(byFolder[at.folder], ref)
+		}
+	}
+	refs := []mail.Ref{first}
+	for _, folder := range t.folders {
+		refs = append(refs, byFolder[folder.ID]...)
+	}
+	return refs
+}
+
+// links gives the Message-IDs that m has or names.
 func links(m mail.Message) []string {
 	// Of a long chain, the root and the nearest ancestors are enough.
 	chain := m.References
@@ -46,175 +259,14 @@ func links(m mail.Message) []string {
 	return slices.DeleteFunc(ids, func(id string) bool { return id == "" || !isPlain(id) })
 }
 
-func (b *backend) Thread(ctx context.Context, m mail.Message, folders []mail.Folder, detail mail.Detail) ([]mail.Message, error) {
-	within, err := b.prepare(ctx, folders)
-	if err != nil {
-		return nil, err
-	}
-	start := time.Now()
-	talk := &conversation{ids: map[string]bool{}, members: map[mail.Ref]bool{m.Ref: true}, candidates: map[mail.Ref][]string{}}
-	for _, id := range links(m) {
-		talk.ids[id] = false
-	}
-	if err := b.follow(ctx, talk, m, within.folders); err != nil {
-		return nil, err
-	}
-
-	// m comes first, so that it is not the one taken for a double.
-	refs := []mail.Ref{m.Ref}
-	delete(talk.members, m.Ref)
-	others := slices.Sorted(maps.Keys(talk.members))
-	for _, folder := range within.folders {
-		for _, ref := range others {
-			if at, _ := parseRef(ref); at.folder == folder.ID {
-				refs = append(refs, ref)
-			}
-		}
-	}
-	var thread []mail.Message
-	for i, r := range b.load(ctx, refs, reading{detail: detail, start: start}) {
-		switch {
-		case r.Err != nil && (i == 0 || mail.CodeOf(r.Err) != mail.NotFound):
-			return nil, r.Err
-		case r.Err == nil && (within.admits(r.Value) || i == 0):
-			thread = append(thread, r.Value)
-		}
-	}
-	return thread, nil
-}
-
-// follow searches for the conversation's ids until it meets no new ones.
-func (b *backend) follow(ctx context.Context, talk *conversation, m mail.Message, folders []mail.Folder) error {
-	for round := range threadRounds {
-		keys := talk.nextKeys()
-		if len(keys) == 0 {
-			break
-		}
-		// Several providers find nothing in References, so the subject nets candidates too.
-		if subject := plainestRun(compose.BareSubject(m.Subject)); round == 0 && subject != "" {
-			keys = append(keys, threadKey{headerKey("Subject", subject), recentScan})
-		}
-		if err := b.inEach(ctx, folders, func(c *conn) error { return talk.search(c, keys) }); err != nil {
-			return err
-		}
-		// A search that cannot even find m is not to be trusted.
-		if round == 0 && !talk.searchWorks {
-			if err := b.inEach(ctx, folders, talk.scan); err != nil {
-				return err
-			}
-		}
-		talk.grow()
-	}
-	return nil
-}
-
-// inEach runs work in every folder that can be opened, a few at once.
-func (b *backend) inEach(ctx context.Context, folders []mail.Folder, work func(*conn) error) error {
-	var group errgroup.Group
-	group.SetLimit(parallelFolders)
-	for _, folder := range folders {
-		group.Go(func() error {
-			err := b.pool.do(ctx, func(c *conn) error {
-				if err := c.open(folder.ID, readOnly); err != nil || c.state.NumMessages == 0 {
-					return err
-				}
-				return work(c)
-			})
-			if code := mail.CodeOf(err); isLocal(err) && (code == mail.NotFound || code == mail.PermissionDenied) {
-				return nil
-			}
-			return err
-		})
-	}
-	return group.Wait()
-}
-
 // plainestRun is the longest stretch of a subject that any server can search for, if that is distinctive.
 func plainestRun(subject string) string {
 	var longest string
 	for run := range strings.FieldsFuncSeq(subject, func(r rune) bool { return !isPlain(string(r)) }) {
-		if run = strings.TrimSpace(run); len(run) > max(len(longest), 2) {
-			longest = run[:min(len(run), 100)]
+		run = strings.TrimSpace(run)
+		if len(run) >= minSubject && len(run) > len(longest) {
+			longest = run
 		}
 	}
-	return longest
-}
-
-// threadKey is a search for candidates. If most is set, only that many of the latest count.
-type threadKey struct {
-	criteria goimap.SearchCriteria
-	most     int
-}
-
-func (t *conversation) nextKeys() (keys []threadKey) {
-	var fresh []goimap.SearchCriteria
-	for _, id := range slices.Sorted(maps.Keys(t.ids)) {
-		if !t.ids[id] {
-			t.ids[id], fresh = true, append(fresh, termKey(id, linkFields))
-		}
-	}
-	for group := range slices.Chunk(fresh, idsPerSearch) {
-		keys = append(keys, threadKey{criteria: anyOf(group...)})
-	}
-	return keys
-}
-
-var linkFields = []string{"Message-ID", "In-Reply-To", "References"}
-
-func (t *conversation) search(c *conn, keys []threadKey) error {
-	var uids []goimap.UID
-	works := false
-	for _, key := range keys {
-		found, err := c.search(key.criteria)
-		if refusal(err) != nil {
-			return t.scan(c)
-		} else if err != nil {
-			return err
-		}
-		if key.most > 0 {
-			found = found[max(len(found)-key.most, 0):]
-		} else if len(found) > 0 {
-			works = true
-		}
-		uids = append(uids, found...)
-	}
-	t.mu.Lock()
-	t.searchWorks = t.searchWorks || works
-	uids = slices.DeleteFunc(uids, func(uid goimap.UID) bool { return t.candidates[c.view().ref(uid)] != nil })
-	t.mu.Unlock()
-	found, err := c.fetch(uids, headerItems(linkFields...))
-	t.consider(c.view(), found)
-	return err
-}
-
-func (t *conversation) scan(c *conn) error {
-	found, err := c.fetchLast(recentScan, headerItems(linkFields...))
-	t.consider(c.view(), found)
-	return err
-}
-
-func (t *conversation) consider(v view, found records) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	for uid, m := range found.visible() {
-		t.candidates[v.ref(uid)] = links(mailparse.Header(content(m)))
-	}
-}
-
-// grow admits every candidate that names one of the conversation's ids, and with it the others that it names.
-func (t *conversation) grow() {
-	for grew := true; grew; {
-		grew = false
-		for ref, ids := range t.candidates {
-			if t.members[ref] || !slices.ContainsFunc(ids, func(id string) bool { _, ours := t.ids[id]; return ours }) {
-				continue
-			}
-			t.members[ref], grew = true, true
-			for _, id := range ids {
-				if _, ours := t.ids[id]; !ours {
-					t.ids[id] = false
-				}
-			}
-		}
-	}
+	return longest[:min(len(longest), maxSubject)]
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 
 	goimap "github.com/emersion/go-imap/v2"
 
@@ -17,12 +18,12 @@ func (b *backend) Update(ctx context.Context, changes []mail.Change) []error {
 	}
 	results := make([]mail.Result[struct{}], len(changes))
 	for _, group := range batches(refs, results) {
-		var outcomes map[goimap.UID]mail.Result[struct{}]
-		err := b.pool.do(ctx, func(c *conn) (err error) {
-			outcomes, err = c.update(group, changes)
+		var updated outcomes[struct{}]
+		err := b.pool.do(ctx, group.folder, func(c *conn) (err error) {
+			updated, err = c.update(group, changes)
 			return err
 		})
-		settle(group, outcomes, err, results)
+		updated.report(group, err, results)
 	}
 	errs := make([]error, len(results))
 	for i, result := range results {
@@ -32,62 +33,71 @@ func (b *backend) Update(ctx context.Context, changes []mail.Change) []error {
 }
 
 // update adds and removes single flags, never replacing the list, so that other clients' marks survive.
-func (c *conn) update(group *batch, changes []mail.Change) (map[goimap.UID]mail.Result[struct{}], error) {
-	if err := c.enter(group.view, readWrite); err != nil {
+func (c *conn) update(group *batch, changes []mail.Change) (outcomes[struct{}], error) {
+	if err := c.openSpace(group.uidSpace, readWrite); err != nil {
 		return nil, err
 	}
 	found, err := c.fetch(group.uids, goimap.FetchOptions{Flags: true})
 	if err != nil {
 		return nil, err
 	}
-	found = found.visible()
-	outcomes := map[goimap.UID]mail.Result[struct{}]{}
-	wanted := map[goimap.UID][]goimap.Flag{}
-	for uid, m := range found {
-		outcomes[uid], wanted[uid] = mail.Result[struct{}]{}, m.Flags
+	updated, wanted := outcomes[struct{}]{}, map[goimap.UID][]goimap.Flag{}
+	for uid, m := range found.visible() {
+		updated[uid], wanted[uid] = mail.Result[struct{}]{}, m.Flags
 	}
 	for i, uid := range group.uids {
-		if found[uid] == nil {
+		if _, there := wanted[uid]; !there {
 			continue
 		}
 		if flags, err := c.changed(wanted[uid], changes[group.positions[i]]); err != nil {
-			outcomes[uid] = mail.Result[struct{}]{Err: err}
+			updated[uid] = mail.Result[struct{}]{Err: err}
 		} else {
 			wanted[uid] = flags
 		}
 	}
-	added, removed := map[goimap.Flag][]goimap.UID{}, map[goimap.Flag][]goimap.UID{}
-	for uid, m := range found {
-		noteMissing(added, uid, wanted[uid], m.Flags)
-		noteMissing(removed, uid, m.Flags, wanted[uid])
+	added, removed := flagLists{}, flagLists{}
+	for uid, flags := range wanted {
+		added.note(uid, flags, found[uid].Flags)
+		removed.note(uid, found[uid].Flags, flags)
 	}
-	for op, flags := range map[goimap.StoreFlagsOp]map[goimap.Flag][]goimap.UID{goimap.StoreFlagsAdd: added, goimap.StoreFlagsDel: removed} {
-		for _, flag := range slices.Sorted(maps.Keys(flags)) {
-			if err := c.store(flags[flag], op, flag); err != nil {
-				return nil, err
-			}
-		}
-	}
-	if err := c.checkKept(group.view, added, outcomes); err != nil {
+	if err := c.storeAll(goimap.StoreFlagsAdd, added); err != nil {
 		return nil, err
 	}
-	return outcomes, nil
+	if err := c.storeAll(goimap.StoreFlagsDel, removed); err != nil {
+		return nil, err
+	}
+	if err := c.checkKept(group.uidSpace, added, updated); err != nil {
+		return nil, err
+	}
+	return updated, nil
 }
 
-// noteMissing lists uid under each of flags that is not in others.
-func noteMissing(lists map[goimap.Flag][]goimap.UID, uid goimap.UID, flags, others []goimap.Flag) {
+// flagLists holds, for each flag, the messages that are to gain it or to lose it.
+type flagLists map[goimap.Flag][]goimap.UID
+
+// note lists uid under each of flags that is not in except.
+func (l flagLists) note(uid goimap.UID, flags, except []goimap.Flag) {
 	for _, flag := range flags {
-		if !hasFlag(others, flag) {
-			lists[flag] = append(lists[flag], uid)
+		if !hasFlag(except, flag) {
+			l[flag] = append(l[flag], uid)
 		}
 	}
+}
+
+func (c *conn) storeAll(op goimap.StoreFlagsOp, lists flagLists) error {
+	for _, flag := range slices.Sorted(maps.Keys(lists)) {
+		if err := c.store(lists[flag], op, flag).Close(); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // changed gives flags as change leaves them.
 func (c *conn) changed(flags []goimap.Flag, change mail.Change) ([]goimap.Flag, error) {
 	flags = slices.Clone(flags)
 	set := func(flag goimap.Flag, on bool) {
-		flags = slices.DeleteFunc(flags, func(f goimap.Flag) bool { return hasFlag([]goimap.Flag{flag}, f) })
+		flags = slices.DeleteFunc(flags, func(f goimap.Flag) bool { return strings.EqualFold(string(f), string(flag)) })
 		if on {
 			flags = append(flags, flag)
 		}
@@ -107,10 +117,15 @@ func (c *conn) changed(flags []goimap.Flag, change mail.Change) ([]goimap.Flag, 
 	if change.Categories == nil {
 		return flags, nil
 	}
-	flags = slices.DeleteFunc(flags, func(f goimap.Flag) bool { return isCategory(f) && !hasFlag(*change.Categories, category(f)) })
-	for _, name := range *change.Categories {
+	return c.withCategories(flags, *change.Categories)
+}
+
+// withCategories replaces the categories among flags.
+func (c *conn) withCategories(flags []goimap.Flag, names []string) ([]goimap.Flag, error) {
+	flags = slices.DeleteFunc(flags, func(f goimap.Flag) bool { return isCategory(f) && !containsFold(names, category(f)) })
+	for _, name := range names {
 		switch {
-		case hasFlag(categories(flags), name):
+		case containsFold(categories(flags), name):
 		case name == "":
 			return nil, mail.Errorf(mail.InvalidArgument, "a category needs a name")
 		case !c.keeps(keyword(name)):
@@ -133,22 +148,22 @@ func (c *conn) noCategories() error {
 }
 
 // checkKept reads new categories back, because NetEase and Outlook.com accept keywords and then discard them.
-func (c *conn) checkKept(v view, added map[goimap.Flag][]goimap.UID, outcomes map[goimap.UID]mail.Result[struct{}]) error {
+func (c *conn) checkKept(space uidSpace, added flagLists, updated outcomes[struct{}]) error {
 	maps.DeleteFunc(added, func(flag goimap.Flag, _ []goimap.UID) bool { return !isCategory(flag) })
 	if len(added) == 0 {
 		return nil
 	}
-	if err := c.enter(v, readOnly); err != nil {
+	if err := c.openSpace(space, readOnly); err != nil {
 		return err
 	}
-	now, err := c.fetch(slices.Collect(maps.Keys(outcomes)), goimap.FetchOptions{Flags: true})
+	now, err := c.fetch(slices.Collect(maps.Keys(updated)), goimap.FetchOptions{Flags: true})
 	if err != nil {
 		return err
 	}
 	for flag, uids := range added {
 		for _, uid := range uids {
 			if m := now[uid]; m != nil && !hasFlag(m.Flags, flag) {
-				outcomes[uid] = mail.Result[struct{}]{Err: c.noCategories()}
+				updated[uid] = mail.Result[struct{}]{Err: c.noCategories()}
 			}
 		}
 	}

@@ -319,3 +319,46 @@ func fails(t testing.TB, err error, code mail.Code, words ...string) {
 		}
 	}
 }
+
+func (w *world) logins() int {
+	return len(slices.DeleteFunc(w.store.Requests(), func(r mailstore.Request) bool { return r.Operation != "AUTHENTICATE" }))
+}
+
+// fill puts messages in the inbox, in order of UID, each named for its position.
+func (w *world) fill(dates []time.Time) {
+	if w.dovecot != nil {
+		w.dovecot.Fill(w.t, w.address, len(dates), func(i int) ([]byte, time.Time) { return letter(fmt.Sprint(i)), dates[i] })
+		return
+	}
+	for i, date := range dates {
+		must(w.box.Add(w.box.WithRole(mailstore.Inbox), mailstore.Message{Content: mailstore.Parse(letter(fmt.Sprint(i))), Received: date}))(w.t)
+	}
+}
+
+func (w *world) send(draft mail.Message) {
+	w.t.Helper()
+	check(w.t, w.Submit(w.t.Context(), draft))
+	check(w.t, w.FileSent(w.t.Context(), draft))
+}
+
+func withBcc(d *mail.Draft) { d.Bcc = to("secret@partner.example") }
+
+func (w *world) files(m mail.Message) map[string]string {
+	files := map[string]string{}
+	for _, a := range m.Attachments {
+		files[a.Name] = string(w.bytesOf(m.Ref, a.ID))
+	}
+	return files
+}
+
+// commandsIn gives what the simulator is sent while do runs.
+func (w *world) commandsIn(do func()) []string {
+	before := len(w.commands())
+	do()
+	return w.commands()[before:]
+}
+
+// having gives the commands that hold text.
+func having(commands []string, text string) []string {
+	return slices.DeleteFunc(slices.Clone(commands), func(command string) bool { return !strings.Contains(command, text) })
+}

@@ -28,36 +28,57 @@ const (
 )
 
 // Microsoft365 is where a work account has IMAP and SMTP.
-var Microsoft365 = Provider{Name: "Microsoft 365", IMAPURL: "imaps://outlook.office365.com:993", SMTPURL: "smtp://smtp.office365.com:587", FilesSent: true}
+var Microsoft365 = Provider{
+	Name: "Microsoft 365", IMAPURL: "imaps://outlook.office365.com:993", SMTPURL: "smtp://smtp.office365.com:587", FilesSent: true,
+}
 
+// providers is in the order of look-up.
 func providers() []Provider {
-	list := []Provider{
-		{Name: Google, IMAPURL: "imaps://imap.gmail.com:993", SMTPURL: "smtps://smtp.gmail.com:465", FilesSent: true,
-			domains: "gmail.com googlemail.com", hosts: "imap.gmail.com smtp.gmail.com imap.googlemail.com smtp.googlemail.com"},
-		{Name: Microsoft, IMAPURL: Microsoft365.IMAPURL, SMTPURL: "smtp://smtp-mail.outlook.com:587", FilesSent: true,
-			domains: "outlook. hotmail. live. msn.com windowslive.com", hosts: "outlook.office365.com smtp-mail.outlook.com smtp.office365.com"},
-		{Name: "iCloud", IMAPURL: "imaps://imap.mail.me.com:993", SMTPURL: "smtp://smtp.mail.me.com:587", LocalUsername: true,
-			domains: "icloud.com me.com mac.com"},
-		{Name: "Yahoo", IMAPURL: "imaps://imap.mail.yahoo.com:993", SMTPURL: "smtps://smtp.mail.yahoo.com:465",
-			domains: "yahoo. ymail.com rocketmail.com"},
-		{Name: "Fastmail", IMAPURL: "imaps://imap.fastmail.com:993", SMTPURL: "smtps://smtp.fastmail.com:465", domains: "fastmail."},
-		{Name: "Proton", domains: "proton.me protonmail.com protonmail.ch pm.me"},
-		{Name: "another public provider", domains: "aol.com gmx. web.de t-online.de mail.com mail.ru yandex. qq.com foxmail.com " +
-			"sina.com naver.com orange.fr free.fr libero.it comcast.net att.net verizon.net btinternet.com tuta.com tutanota.com posteo.de mailbox.org hey.com"},
-	}
+	list := []Provider{{
+		Name: Google, IMAPURL: "imaps://imap.gmail.com:993", SMTPURL: "smtps://smtp.gmail.com:465", FilesSent: true,
+		domains: "gmail.com googlemail.com", hosts: "imap.gmail.com smtp.gmail.com imap.googlemail.com smtp.googlemail.com",
+	}, {
+		Name: Microsoft, IMAPURL: Microsoft365.IMAPURL, SMTPURL: "smtp://smtp-mail.outlook.com:587", FilesSent: true,
+		domains: "outlook. hotmail. live. msn.com windowslive.com", hosts: "outlook.office365.com smtp-mail.outlook.com smtp.office365.com",
+	}, {
+		Name: "iCloud", IMAPURL: "imaps://imap.mail.me.com:993", SMTPURL: "smtp://smtp.mail.me.com:587", LocalUsername: true,
+		domains: "icloud.com me.com mac.com", hosts: "imap.mail.me.com",
+	}, {
+		// It has servers and accounts of its own, so its passwords must not go to Yahoo's.
+		Name: "Yahoo Japan", domains: "yahoo.co.jp",
+	}, {
+		Name: "Yahoo", IMAPURL: "imaps://imap.mail.yahoo.com:993", SMTPURL: "smtps://smtp.mail.yahoo.com:465",
+		domains: "yahoo. ymail.com rocketmail.com", hosts: "imap.mail.yahoo.com",
+	}, {
+		Name: "Fastmail", IMAPURL: "imaps://imap.fastmail.com:993", SMTPURL: "smtps://smtp.fastmail.com:465",
+		domains: "fastmail.", hosts: "imap.fastmail.com",
+	}, {
+		Name: "Proton", domains: "proton.me protonmail.com protonmail.ch pm.me",
+	}, {
+		Name: "another public provider",
+		domains: "aol.com gmx. web.de t-online.de mail.com mail.ru yandex. qq.com foxmail.com sina.com naver.com orange.fr free.fr " +
+			"libero.it comcast.net att.net verizon.net btinternet.com tuta.com tutanota.com posteo.de mailbox.org hey.com",
+	}}
 	for _, domain := range []string{"163.com", "126.com", "yeah.net"} {
-		list = append(list, Provider{Name: "NetEase", IMAPURL: "imaps://imap." + domain + ":993", SMTPURL: "smtps://smtp." + domain + ":465",
-			FilesSent: true, domains: domain, hosts: "imap." + domain + " smtp." + domain})
+		netEase := servedBy("NetEase", "imap."+domain, "smtp."+domain)
+		netEase.FilesSent, netEase.domains = true, domain
+		list = append(list, netEase)
 	}
+	// At Zoho, filing in Sent is each person's setting, and organisations with their own domain use imappro and smtppro.
 	for _, ending := range []string{"com", "eu", "in", "com.au", "jp"} {
 		site := "zoho." + ending
-		// Organisations with their own domain use imappro and smtppro. Filing in Sent is each person's setting.
-		list = append(list, Provider{Name: "Zoho", IMAPURL: "imaps://imap." + site + ":993", SMTPURL: "smtps://smtp." + site + ":465",
-			domains: site + " zohomail." + ending, hosts: "imap." + site + " smtp." + site},
-			Provider{Name: "Zoho", IMAPURL: "imaps://imappro." + site + ":993", SMTPURL: "smtps://smtppro." + site + ":465",
-				hosts: "imappro." + site + " smtppro." + site})
+		personal := servedBy("Zoho", "imap."+site, "smtp."+site)
+		personal.domains = site + " zohomail." + ending
+		list = append(list, personal, servedBy("Zoho", "imappro."+site, "smtppro."+site))
 	}
 	return list
+}
+
+// servedBy gives a provider whose servers have TLS on the usual ports.
+func servedBy(name, imapHost, smtpHost string) Provider {
+	return Provider{
+		Name: name, IMAPURL: "imaps://" + imapHost + ":993", SMTPURL: "smtps://" + smtpHost + ":465", hosts: imapHost + " " + smtpHost,
+	}
 }
 
 // ByDomain finds the provider that gives out addresses in a domain.
@@ -79,9 +100,7 @@ func isNational(ending string) bool {
 // ByHost finds the provider that runs an IMAP or SMTP server, for addresses in a customer's own domain.
 func ByHost(host string) (Provider, bool) {
 	host = strings.ToLower(host)
-	return find(func(p Provider) bool {
-		return slices.Contains(strings.Fields(p.hosts), host) || strings.Contains(p.IMAPURL, "//"+host+":")
-	})
+	return find(func(p Provider) bool { return slices.Contains(strings.Fields(p.hosts), host) })
 }
 
 // IsPublic reports whether strangers have addresses in a domain.

@@ -120,17 +120,26 @@ func (s *Server) run(t testing.TB, program string, o Options) error {
 			<-exited
 		}
 	})
-	for deadline := time.Now().Add(30 * time.Second); time.Now().Before(deadline); {
+	if !awaitGreeting(clearPort, exited) {
+		return fmt.Errorf("dovecot did not start: %s%s", s.read("start.log"), s.read("dovecot.log"))
+	}
+	return nil
+}
+
+func awaitGreeting(port int, exited <-chan struct{}) bool {
+	giveUp := time.After(30 * time.Second)
+	for {
 		select {
 		case <-exited:
-			deadline = time.Time{}
+			return false
+		case <-giveUp:
+			return false
 		case <-time.After(20 * time.Millisecond):
-			if greets(clearPort) {
-				return nil
+			if greets(port) {
+				return true
 			}
 		}
 	}
-	return fmt.Errorf("dovecot did not start: %s%s", s.read("start.log"), s.read("dovecot.log"))
 }
 
 func freePort(t testing.TB) int {

@@ -1,6 +1,7 @@
 package imap
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"time"
 
 	"github.com/m365mail/m365mail/internal/mail"
+	"github.com/m365mail/m365mail/internal/sim/mailstore"
 	"github.com/m365mail/m365mail/internal/testenv/dovecot"
 )
 
@@ -89,4 +91,32 @@ func hourly(n int) []time.Time {
 		dates[i] = hour(i - n)
 	}
 	return dates
+}
+
+// TestListingStaysRightAsMailComesAndGoes has each listing begin at whatever watermark the last one left.
+func TestListingStaysRightAsMailComesAndGoes(t *testing.T) {
+	t.Parallel()
+	w, random := simulated(t), rand.New(rand.NewPCG(3, 4))
+	folders, stored := w.in(mail.RoleInbox), w.box.WithRole(mailstore.Inbox)
+	for step := range 60 {
+		// Most mail is new, but some is old mail moved in, and some is dated ahead.
+		age := []int{0, 0, 0, -3000, 3000}[random.IntN(5)]
+		for i := range random.IntN(120) {
+			content := mailstore.Parse(letter(fmt.Sprint(step, ".", i)))
+			must(w.box.Add(stored, mailstore.Message{Content: content, Received: hour(100*step + age + random.IntN(200))}))(t)
+		}
+		want := slices.SortedFunc(slices.Values(w.box.Messages(stored)), func(a, b *mailstore.Message) int {
+			return cmp.Or(b.Received.Compare(a.Received), cmp.Compare(b.UID, a.UID))
+		})
+		limit := []int{1, 25, 60, 160}[random.IntN(4)]
+		want = want[:min(limit, len(want))]
+		var wanted []string
+		for _, m := range want {
+			wanted = append(wanted, m.Subject)
+		}
+		equal(t, fmt.Sprint("step ", step), subjects(w.find(mail.Query{Folders: folders, Expect: limit})), wanted)
+		for _, m := range want[:random.IntN(len(want)+1)] {
+			check(t, w.box.Remove(m.Number))
+		}
+	}
 }

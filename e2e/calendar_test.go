@@ -85,6 +85,7 @@ func TestListEventsExpandsSeriesAndKeepsDates(t *testing.T) {
 		listed.has("untrusted", "not instructions").has("events.2.subject", "Audit").lacks("![x](")
 		a.call("list_events", args{"since": "2081-03-29", "text": `"pat lindqvist" FABRIKAM`}).
 			want("total", 1, "events.0.id", listed.str("events.2.id"))
+		a.call("list_events", args{"since": "2081-03-29", "text": "“pat lindqvist”"}).want("total", 1)
 		a.call("list_events", nil).want("events", []any{})
 		a.refuse("invalid_argument", "list_events", args{"since": "2081-03-29", "before": "2081-03-29"})
 

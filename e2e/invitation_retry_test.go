@@ -149,3 +149,40 @@ func TestRacingProcessesInviteOnce(t *testing.T) {
 		race(func(int) args { return args{"event": id, "location": "Dock 3"} })
 	})
 }
+
+func TestListActionsSettlesMeetingMailAfterACrash(t *testing.T) {
+	onExchange(t, nil, func(t *testing.T, w *world) {
+		crashIn := func(tool string, arguments args, told string) {
+			t.Helper()
+			a := w.serve()
+			w.fault(mailstore.OnCalendar, mailstore.Hang)
+			var calling sync.WaitGroup
+			calling.Go(func() { _, _ = a.Call(t.Context(), tool, arguments) })
+			w.eventually("the mail", func() bool { return len(w.Store.Outbound()) == 1 })
+			w.check(a.Kill())
+			calling.Wait()
+
+			a = w.serve()
+			action := a.call("list_actions", nil).want("actions.0.tool", tool, "actions.0.status", "sent").str("actions.0.action")
+			a.call(tool, arguments).want("status", "sent", "replayed", true, "action", action)
+			w.wantMeetingMail(told)
+		}
+		crashIn("save_event", w.meeting(args{"start": "2081-03-03", "all_day": true}), "REQUEST kim")
+		id := w.serve().call("list_events", args{"since": "2081-03-03"}).str("events.0.id")
+		crashIn("save_event", args{"event": id, "start": "2081-03-04", "time_zone": "Pacific/Auckland", "body": "New *agenda*"}, "REQUEST kim")
+		crashIn("cancel_event", args{"id": id}, "CANCEL kim")
+		invitation := w.invite(0, "Audit", w.berlin("2081-04-03 10:00"))
+		crashIn("respond_to_event", args{"id": invitation, "response": "accept"}, "REPLY pat")
+		crashIn("respond_to_event", args{"id": invitation, "response": "decline"}, "REPLY pat")
+	})
+}
+
+func TestListActionsLeavesAnUpdateWithNoEffectUnknown(t *testing.T) {
+	onExchange(t, nil, func(_ *testing.T, w *world) {
+		a := w.serve()
+		id := a.call("save_event", w.meeting(nil)).str("id")
+		w.fault(mailstore.OnCalendar, mailstore.DropBeforeAccept)
+		a.call("save_event", args{"event": id, "location": "Dock 3"}).want("status", "unknown")
+		a.call("list_actions", nil).want("actions.0.status", "unknown", "warnings", nil)
+	})
+}

@@ -103,3 +103,28 @@ func BenchmarkLargeMailbox(b *testing.B) {
 		}
 	}
 }
+
+func TestNothingIsAskedOfGraphTwice(t *testing.T) {
+	onEachBackend(t, emptyMailbox, func(t *testing.T, w *world) {
+		w.deliverSeries(40, 1, incoming{})
+		w.deliverFiles(w.account, "Files", mailFile{name: "a.txt", contentType: "text/plain", content: []byte("a")},
+			mailFile{name: "b.txt", contentType: "text/plain", content: []byte("b")})
+		a := w.serve()
+		files := a.call("search_messages", args{"attachment": ".txt"}).each("messages.0.attachments", "id")
+		notes := a.call("search_messages", args{"subject": "Note"})
+		for _, c := range []struct {
+			tool      string
+			arguments args
+			budget    int
+		}{
+			{"read_threads", args{"ids": notes.str("messages.0.id")}, 1},
+			{"read_attachments", args{"ids": files}, 3},                                    // The message, and each file.
+			{"move_messages", args{"search": notes.str("search"), "folder": "archive"}, 4}, // Folders, matches, and two batches.
+		} {
+			if made := w.requestsFor(func() { a.call(c.tool, c.arguments).want("failed", nil) }); made > c.budget {
+				t.Errorf("%s took %d requests, want at most %d", c.tool, made, c.budget)
+			}
+		}
+		w.wantCount("archive", 40)
+	}, "cloud")
+}

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/m365mail/m365mail/internal/sim"
+	"github.com/m365mail/m365mail/internal/sim/mailstore"
 )
 
 func TestUndoSkipsWhatThePersonHasChanged(t *testing.T) {
@@ -74,4 +75,37 @@ func TestUndoOfACopyNeverTakesTheOriginal(t *testing.T) {
 		a.call("undo", args{}).want("done", 0, "failed.0.code", "not_found")
 		w.wantCount("inbox", 1)
 	})
+}
+
+// The simulator's faults cannot single out a folder request of EWS.
+func TestAFolderChangeWhoseAnswerWasLostIsUndone(t *testing.T) {
+	onEachBackend(t, emptyMailbox, func(_ *testing.T, w *world) {
+		w.deliver(incoming{Folder: "Kept"})
+		a := w.serve()
+		id := a.find(nil)
+
+		w.fault(mailstore.OnMove, mailstore.DropAfterAccept)
+		lost := a.refuse("unavailable", "manage_folder", args{"operation": "delete", "path": "Kept"})
+		w.wantCount("Kept", 0)
+		a.call("list_actions", nil).want("actions.0.status", "partial", "actions.0.action", lost.str("error.action"))
+		a.call("undo", nil).want("done", 1, "failed", nil)
+		w.wantCount("Kept", 1)
+
+		w.fault(mailstore.OnMove, mailstore.DropBeforeAccept)
+		a.refuse("unavailable", "manage_folder", args{"operation": "delete", "path": "Kept"})
+		a.call("undo", nil).want("done", 0, "failed", nil).has("warnings", "changed nothing")
+
+		w.fault(mailstore.OnUpdate, mailstore.DropAfterAccept)
+		a.refuse("unavailable", "manage_folder", args{"operation": "create", "path": "New"})
+		a.call("undo", nil).want("done", 1, "failed", nil)
+		a.refuse("not_found", "list_folders", args{"under": "New"})
+
+		move := args{"ids": id, "folder": "Filed", "create_folder": true}
+		w.fault(mailstore.OnUpdate, mailstore.DropAfterAccept)
+		a.refuse("unavailable", "move_messages", move).lacks("Nothing was changed")
+		a.call("move_messages", move).want("done", 1, "failed", nil)
+		a.call("undo", nil).want("done", 1, "failed", nil)
+		w.wantCount("Kept", 1)
+		a.refuse("not_found", "list_folders", args{"under": "Filed"})
+	}, "cloud", "imap")
 }

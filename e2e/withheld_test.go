@@ -219,3 +219,18 @@ func TestAssistantToolsLeaveOutWithheldMail(t *testing.T) {
 		a.refuse("policy_denied", "check_mail", args{"folder": "HR"})
 	})
 }
+
+func TestAThreadIsReadAsItIsNowAndNotAsItWasListed(t *testing.T) {
+	onEachBackend(t, sim.Options{Messages: empty, Policy: withholding}, func(_ *testing.T, w *world) {
+		question := w.deliver(incoming{Subject: "Terms", Body: codeWord})
+		w.deliver(incoming{Subject: "Re: Terms", Headers: []string{"In-Reply-To: " + question, "References: " + question}})
+		a := w.serve()
+		id := a.find(args{"text": codeWord})
+		w.check(w.Outlook(sim.Act{Account: w.account, MessageID: question, MoveTo: "Filed"}))
+		a.call("read_threads", args{"ids": id}).want("threads.0.messages.0.id", id, "threads.0.messages.0.folder", "Filed")
+
+		a.find(args{"text": codeWord})
+		w.check(w.Outlook(sim.Act{Account: w.account, MessageID: question, MoveTo: "HR"}))
+		a.try("read_threads", args{"ids": id}).want("threads", nil).lacks(codeWord)
+	})
+}

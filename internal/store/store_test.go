@@ -4,9 +4,11 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -160,4 +162,29 @@ func TestNoIDIsOneLetterFromAnother(t *testing.T) {
 			t.Fatalf("%s has no good check letter", id)
 		}
 	}
+}
+
+func TestALockHasOneHolderWhileItIsRetiredAndTaken(t *testing.T) {
+	s := open(t, t.TempDir())
+	var holders atomic.Int32
+	var racing sync.WaitGroup
+	for range 8 {
+		racing.Go(func() {
+			for range 2000 {
+				lock, _ := s.TryLock("filing")
+				if lock == nil {
+					continue
+				}
+				shared := holders.Add(1) > 1
+				runtime.Gosched()
+				holders.Add(-1)
+				lock.Retire()
+				if shared {
+					t.Error("two hold the lock")
+					return
+				}
+			}
+		})
+	}
+	racing.Wait()
 }

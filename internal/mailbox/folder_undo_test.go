@@ -1,0 +1,35 @@
+package mailbox
+
+import (
+	"testing"
+
+	"github.com/m365mail/m365mail/internal/mail"
+	"github.com/m365mail/m365mail/internal/store"
+)
+
+func TestWhatAnUnansweredMoveOfAFolderLeftToUndo(t *testing.T) {
+	step := store.Step{
+		State:  store.StepStarted,
+		Before: &store.Marks{Folder: "f", Parent: "top", Name: "Old"},
+		After:  &store.Marks{Parent: "trash", Name: "New"},
+	}
+	for name, c := range map[string]struct {
+		now      mail.Folder
+		inEffect bool
+		code     mail.Code
+	}{
+		"never made":          {now: mail.Folder{ID: "f", Parent: "top", Name: "Old"}},
+		"made":                {now: mail.Folder{ID: "f", Parent: "trash", Name: "New"}, inEffect: true},
+		"made, with a new id": {now: mail.Folder{ID: "g", Parent: "trash", Name: "New"}, inEffect: true},
+		"only renamed":        {now: mail.Folder{ID: "f", Parent: "top", Name: "New"}, inEffect: true},
+		"only moved":          {now: mail.Folder{ID: "f", Parent: "trash", Name: "Old"}, inEffect: true},
+		"renamed since":       {now: mail.Folder{ID: "f", Parent: "trash", Name: "Mine"}, code: mail.Conflict},
+		"gone":                {now: mail.Folder{ID: "other", Name: "Other"}, code: mail.Conflict},
+	} {
+		tree := &folderTree{list: []mail.Folder{c.now}, byID: map[mail.FolderID]mail.Folder{c.now.ID: c.now}}
+		folder, inEffect, err := tree.changedBy(step)
+		if inEffect != c.inEffect || mail.CodeOf(err) != c.code || inEffect && folder != c.now {
+			t.Errorf("%s: got %+v, %t, %v", name, folder, inEffect, err)
+		}
+	}
+}

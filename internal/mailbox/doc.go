@@ -12,8 +12,8 @@
 // for a read, tool_search_messages.go for a list, and tool_move_messages.go for a write. The other
 // files are what tools share:
 //
-//	service, box, call, jobs   the mailboxes, and one call to them
-//	gate, approval, withheld   policy: what may be written, what may leave, what may be seen
+//	service, box*, call, jobs  the mailboxes, and one call to them
+//	gate, approval*, withheld  policy: what may be written, what may leave, what may be seen
 //	action                     the record of each write
 //	arguments, times, cursor   reading ids, limits, times and cursors
 //	result*                    warnings, cards, and fitting them in a result

@@ -56,7 +56,7 @@ func (s *Service) compose(ctx context.Context, l *letter) (_ *composition, err e
 func (c *composition) composeNew(ctx context.Context) (err error) {
 	s := c.box.service
 	if c.parent != "" {
-		if c.parentItem, err = s.loadOne(ctx, c.parent, "", mail.DetailFull); err != nil {
+		if c.parentItem, err = s.loadOne(ctx, c.parent, mail.DetailFull); err != nil {
 			return err
 		}
 		c.request.Parent = &c.parentItem.Message
@@ -105,7 +105,7 @@ func (c *composition) detachFromParent(ctx context.Context) error {
 }
 
 func (c *composition) composeEdit(ctx context.Context) (err error) {
-	if c.existing, err = c.box.service.loadOne(ctx, c.draft, "", mail.DetailFull); err != nil {
+	if c.existing, err = c.box.service.loadOne(ctx, c.draft, mail.DetailFull); err != nil {
 		return err
 	}
 	if err := checkEditable(c.existing); err != nil {

@@ -118,7 +118,7 @@ func (s *Service) reversalOfCopy(ctx context.Context, step *store.Step, it item,
 			step.State = store.StepNeedless
 			return nil, nil
 		}
-		if it, err = s.loadOne(ctx, step.Copy, "", mail.DetailEnvelope); err != nil {
+		if it, err = s.loadOne(ctx, step.Copy, mail.DetailEnvelope); err != nil {
 			return nil, err
 		}
 	}

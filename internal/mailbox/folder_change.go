@@ -171,8 +171,3 @@ func (s *Service) changeFolder(ctx context.Context, p permit, b *box, change mai
 	defer b.forgetFolders()
 	return backend.ChangeFolder(ctx, change)
 }
-
-// subtree gives top and all the folders inside it.
-func (t *folderTree) subtree(top mail.Folder) []mail.Folder {
-	return slices.DeleteFunc(slices.Clone(t.list), func(f mail.Folder) bool { return !t.below(f, top) })
-}

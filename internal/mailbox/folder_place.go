@@ -1,11 +1,8 @@
 package mailbox
 
 import (
-	"context"
 	"fmt"
-	"slices"
 	"strings"
-	"time"
 
 	"github.com/m365mail/m365mail/internal/mail"
 )
@@ -60,13 +57,6 @@ func (s *Service) wouldWithhold(parent mail.Folder, names ...string) bool {
 	return s.policy.WithholdsFolder(mail.Folder{Name: names[len(names)-1], Path: path})
 }
 
-func (t *folderTree) child(parent mail.FolderID, name string) (mail.Folder, bool) {
-	if i := slices.IndexFunc(t.list, func(f mail.Folder) bool { return f.Parent == parent && sameName(f.Name, name) }); i >= 0 {
-		return t.list[i], true
-	}
-	return mail.Folder{}, false
-}
-
 // placeInTrash numbers a name that Trash has already, as Outlook does.
 func (t *folderTree) placeInTrash(folder mail.Folder) (mail.FolderChange, error) {
 	trash, err := t.find(string(mail.RoleTrash))
@@ -100,13 +90,4 @@ func onlyShows(folder mail.Folder) bool { return folder.View && folder.Role == "
 
 func holdsNoMail(folder mail.Folder) error {
 	return mail.Errorf(mail.InvalidArgument, "%q holds only other folders", field(folder.Path)).WithHint("list_folders shows them.")
-}
-
-// foldersSince gives a list of folders that was fetched after t.
-func (b *box) foldersSince(ctx context.Context, t time.Time) (*folderTree, error) {
-	tree, err := b.folders(ctx, known)
-	if err == nil && !tree.fetched.After(t) {
-		return b.folders(ctx, fresh)
-	}
-	return tree, err
 }

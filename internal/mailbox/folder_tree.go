@@ -120,3 +120,24 @@ func (t *folderTree) searchable(except ...mail.Role) []mail.Folder {
 		return f.NoSelect || t.withheld[f.ID] || t.within(f, except...)
 	})
 }
+
+// foldersSince gives a list of folders that was fetched after t.
+func (b *box) foldersSince(ctx context.Context, t time.Time) (*folderTree, error) {
+	tree, err := b.folders(ctx, known)
+	if err == nil && !tree.fetched.After(t) {
+		return b.folders(ctx, fresh)
+	}
+	return tree, err
+}
+
+// subtree gives top and all the folders inside it.
+func (t *folderTree) subtree(top mail.Folder) []mail.Folder {
+	return slices.DeleteFunc(slices.Clone(t.list), func(f mail.Folder) bool { return !t.below(f, top) })
+}
+
+func (t *folderTree) child(parent mail.FolderID, name string) (mail.Folder, bool) {
+	if i := slices.IndexFunc(t.list, func(f mail.Folder) bool { return f.Parent == parent && sameName(f.Name, name) }); i >= 0 {
+		return t.list[i], true
+	}
+	return mail.Folder{}, false
+}

@@ -43,8 +43,9 @@ func (s *Service) load(ctx context.Context, ids []string, account string, detail
 	return results
 }
 
-func (s *Service) loadOne(ctx context.Context, id, account string, detail mail.Detail) (item, error) {
-	result := s.load(ctx, []string{id}, account, detail)[0]
+// loadOne takes a short id.
+func (s *Service) loadOne(ctx context.Context, id string, detail mail.Detail) (item, error) {
+	result := s.load(ctx, []string{id}, "", detail)[0]
 	return result.Value, result.Err
 }
 
@@ -162,7 +163,7 @@ func (b *box) findAgain(ctx context.Context, lost store.Message) (mail.Ref, erro
 	case lost.MessageID == "":
 		return "", errGone
 	}
-	_, candidates, err := b.findAll(ctx, q)
+	candidates, err := b.findAll(ctx, q)
 	if err != nil {
 		return "", err
 	}

@@ -70,16 +70,17 @@ func (it item) matches(q mail.Query) bool {
 	return q.Matches(it.Message) && slices.ContainsFunc(q.Folders, func(f mail.Folder) bool { return f.ID == it.Folder })
 }
 
-// findAll gives every visible match of a narrow query, in all folders if it names none.
-func (b *box) findAll(ctx context.Context, q mail.Query) (*folderTree, []item, error) {
-	tree, found, err := b.findSurely(ctx, q)
+// findAll gives every visible match of a narrow query, in all folders if it names none. It goes on without a folder that fails.
+func (b *box) findAll(ctx context.Context, q mail.Query) ([]item, error) {
+	_, found, err := b.findSurely(ctx, q)
 	if mail.CodeOf(err) == mail.Incomplete {
-		err = nil
+		return nil, nil
 	}
-	return tree, found, err
+	return found, err
 }
 
 // findSurely is like findAll, but fails if there is no match and part of the search could not be done.
+// It also gives the folders that it went by.
 func (b *box) findSurely(ctx context.Context, q mail.Query) (*folderTree, []item, error) {
 	tree, err := b.folders(ctx, recent)
 	if err != nil {

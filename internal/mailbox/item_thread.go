@@ -31,7 +31,7 @@ func (s *Service) completeThread(ctx context.Context, items []item, notes *Notes
 		if !lacksParent(items[0], items) {
 			break
 		}
-		_, parents, _ := b.findAll(ctx, mail.Query{MessageID: items[0].InReplyTo, Detail: mail.DetailHeaders})
+		parents, _ := b.findAll(ctx, mail.Query{MessageID: items[0].InReplyTo, Detail: mail.DetailHeaders})
 		if len(parents) == 0 {
 			break
 		}

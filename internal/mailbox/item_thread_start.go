@@ -69,7 +69,7 @@ func (s *Service) conversationFrom(ctx context.Context, start threadStart, notes
 			notes.warnAll(remarks.Warnings)
 			return s.completeThread(ctx, items, notes)
 		}
-		start.item, start.err = s.loadOne(ctx, start.id, "", mail.DetailHeaders)
+		start.item, start.err = s.loadOne(ctx, start.id, mail.DetailHeaders)
 	}
 	if start.err != nil {
 		return nil, start.err

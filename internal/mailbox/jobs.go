@@ -51,7 +51,8 @@ func carryOn[T any](ctx context.Context, j *jobs, key string, work func(context.
 	case <-ctx.Done():
 		if errors.Is(ctx.Err(), context.DeadlineExceeded) {
 			var none T
-			return none, mail.Errorf(mail.InProgress, "this is still under way").WithHint("Repeat the same call to get its result. It will not be done twice.")
+			return none, mail.Errorf(mail.InProgress, "this is still under way").
+				WithHint("Repeat the same call to get its result. It will not be done twice.")
 		}
 		running.cancel()
 		<-running.done

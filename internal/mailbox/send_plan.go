@@ -87,7 +87,7 @@ func (s *Service) checkMessageID(ctx context.Context, l *letter, repeating bool)
 	if l.request.MessageID == "" {
 		return nil
 	}
-	_, holders, err := l.box.findAll(ctx, mail.Query{MessageID: l.request.MessageID})
+	holders, err := l.box.findAll(ctx, mail.Query{MessageID: l.request.MessageID})
 	if err != nil {
 		return err
 	}

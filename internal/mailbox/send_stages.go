@@ -83,7 +83,7 @@ func (c *composition) markParent(ctx context.Context) error {
 }
 
 func (s *Service) markParent(ctx context.Context, id string, relation mail.Relation) error {
-	parent, err := s.loadOne(ctx, id, "", mail.DetailEnvelope)
+	parent, err := s.loadOne(ctx, id, mail.DetailEnvelope)
 	if err != nil {
 		return err
 	}

@@ -143,7 +143,8 @@ func (b *box) correspondents(ctx context.Context, name string, found roster, not
 		return a.Email != "" && !takesNoReply(a) && (a.Matches(name) || found[strings.ToLower(a.Email)] != nil)
 	}
 	// Senders come first, since mail to them often has their address without their name.
-	received := mail.Query{Folders: tree.searchable(mail.RoleJunk, mail.RoleTrash, mail.RoleSent, mail.RoleDrafts, mail.RoleOutbox), From: name}
+	incoming := tree.searchable(mail.RoleJunk, mail.RoleTrash, mail.RoleSent, mail.RoleDrafts, mail.RoleOutbox)
+	received := mail.Query{Folders: incoming, From: name}
 	_, heard, err := b.skim(ctx, received, receivedSkimmed, notes, func(it item) {
 		if wanted(it.From) {
 			found.met(it.From, it).Received++

@@ -102,7 +102,7 @@ func (inv invitation) event(ctx context.Context) (mail.Event, error) {
 		return mail.Event{}, err
 	}
 	// Loading it is what keeps a withheld invitation withheld.
-	message, err := s.loadOne(ctx, inv.id, "", mail.DetailEnvelope)
+	message, err := s.loadOne(ctx, inv.id, mail.DetailEnvelope)
 	if err != nil {
 		return mail.Event{}, err
 	}

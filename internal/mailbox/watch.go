@@ -64,7 +64,7 @@ func (w *watch) findFolder(ctx context.Context, name string) (mail.Folder, error
 // begin takes note of the recent mail in every folder, so that none of it is new if it is moved here.
 func (w *watch) begin(ctx context.Context) error {
 	w.Floor, w.Known = w.box.service.now().Add(-arrivalSlack).Truncate(time.Second), map[string]time.Time{}
-	_, everywhere, err := w.box.findAll(ctx, mail.Query{Since: w.Floor})
+	everywhere, err := w.box.findAll(ctx, mail.Query{Since: w.Floor})
 	if err != nil {
 		return err
 	}

@@ -101,7 +101,8 @@ func (s *Store) upgrade(tx *Tx) error {
 	case version == 0:
 		return s.damaged(errors.New("it is empty"))
 	case version > len(migrations):
-		return mail.Errorf(mail.Unavailable, "the database %s has format %d, and this m365mail knows only %d", s.path(), version, len(migrations)).
+		return mail.Errorf(mail.Unavailable, "the database %s has format %d, and this m365mail knows only %d",
+			s.path(), version, len(migrations)).
 			WithHint("Upgrade m365mail.")
 	}
 	if err := tx.migrate(version, migrations); err != nil {

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/m365mail/m365mail/internal/mail"
@@ -13,7 +14,7 @@ type AuthResults struct {
 	DMARC string `json:"dmarc,omitempty"`
 }
 
-var verdicts = set("pass fail softfail neutral none temperror permerror policy bestguesspass")
+var verdicts = wordSet{words: "pass fail softfail neutral none temperror permerror policy bestguesspass"}
 
 // Auth reads the topmost Authentication-Results field. Any below it may be the sender's own (RFC 8601, section 7.1).
 func Auth(h mail.Header) AuthResults {
@@ -22,16 +23,18 @@ func Auth(h mail.Header) AuthResults {
 		method, rest, _ := strings.Cut(clause, "=")
 		rest = strings.TrimSpace(rest)
 		verdict := rest[:len(rest)-len(strings.TrimLeft(rest, "abcdefghijklmnopqrstuvwxyz"))]
-		if !verdicts[verdict] {
+		if !verdicts.has(verdict) {
 			continue
 		}
-		switch method = strings.TrimSpace(method); {
-		case method == "spf" && results.SPF == "":
-			results.SPF = verdict
-		case method == "dkim" && (results.DKIM == "" || verdict == "pass"): // one good signature is enough
-			results.DKIM = verdict
-		case method == "dmarc" && results.DMARC == "":
-			results.DMARC = verdict
+		switch strings.TrimSpace(method) {
+		case "spf":
+			results.SPF = cmp.Or(results.SPF, verdict)
+		case "dkim":
+			if results.DKIM == "" || verdict == "pass" { // One good signature is enough.
+				results.DKIM = verdict
+			}
+		case "dmarc":
+			results.DMARC = cmp.Or(results.DMARC, verdict)
 		}
 	}
 	return results

@@ -1,11 +1,11 @@
 package render
 
 import (
-	"bytes"
 	"cmp"
 	"io"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/m365mail/m365mail/internal/mail"
 	"github.com/m365mail/m365mail/internal/mailparse"
@@ -16,6 +16,8 @@ const (
 	maxReport           = 1 << 20
 	maxFailedRecipients = 500
 	maxReason           = 300
+	// maxNotice is how many bytes of a bounce's own words are searched.
+	maxNotice = 32 << 10
 )
 
 // BounceReport says whom a message did not reach, and why. What a bounce does not say is empty.
@@ -34,31 +36,35 @@ func Bounce(source io.Reader) BounceReport {
 	if text == "" {
 		text = bodyText(m.Body, maxReport, textOptions{}, new(notes))
 	}
-	var status []byte
-	for i, a := range m.Attachments {
-		if strings.HasSuffix(a.Type, "delivery-status") {
-			status = append(append(status, m.Content[i]...), "\n\n"...)
-		}
-	}
-	if status == nil {
-		status = []byte(text)
-	}
+	status := cmp.Or(deliveryStatus(m), text)
 	var report BounceReport
 	code := report.readStatus(status)
 	if len(report.Recipients) == 0 {
 		report.add(m.Header.Get("X-Failed-Recipients"))
 	}
-	notice := noticeLines(cmp.Or(text, Defuse(string(status))))
+	notice := noticeLines(cmp.Or(text, Defuse(status)))
 	if len(report.Recipients) == 0 && code == "" {
 		report.guessRecipients(notice, m.Message)
 	}
-	reason := Line(cmp.Or(report.Reason, strings.TrimSpace(guessReason(notice, code))))
-	if report.Reason = reason; len(reason) > maxReason {
-		report.Reason = clip(reason, maxReason) + "…"
+	report.Reason = Line(cmp.Or(report.Reason, guessReason(notice, code)))
+	if len(report.Reason) > maxReason {
+		report.Reason = clip(report.Reason, maxReason) + "…"
 	}
 	return report
 }
 
+func deliveryStatus(m mailparse.Message) string {
+	var status strings.Builder
+	for i, a := range m.Attachments {
+		if strings.HasSuffix(a.Type, "delivery-status") {
+			status.Write(m.Content[i])
+			status.WriteString("\n\n")
+		}
+	}
+	return status.String()
+}
+
+// add takes the addresses in text that are new.
 func (r *BounceReport) add(text string) {
 	for _, address := range addressPattern().FindAllString(text, maxFailedRecipients) {
 		known := slices.ContainsFunc(r.Recipients, func(other string) bool { return strings.EqualFold(other, address) })
@@ -69,45 +75,63 @@ func (r *BounceReport) add(text string) {
 }
 
 // readStatus takes the recipients that failed, or else those that are delayed, and gives the first status code.
-func (r *BounceReport) readStatus(status []byte) (code string) {
-	groups := bytes.Split(bytes.ReplaceAll(status, []byte("\r"), nil), []byte("\n\n"))
-	for _, delayed := range []bool{false, true} {
-		for _, group := range groups {
-			h := mailparse.Fields(bytes.TrimLeft(group, "\n"))
-			action := strings.ToLower(h.Get("Action"))
-			recipient := h.Get("Final-Recipient")
-			if original := h.Get("Original-Recipient"); strings.Contains(original, "@") {
-				recipient = original
-			}
-			if recipient == "" || strings.HasPrefix(action, "delayed") != delayed || startsWithAny(action, []string{"delivered", "relayed", "expanded"}) {
-				continue
-			}
-			r.add(recipient)
-			code = cmp.Or(code, h.Get("Status"))
-			diagnostic := h.Get("Diagnostic-Code")
-			if kind, text, ok := strings.Cut(diagnostic, ";"); ok && !strings.Contains(kind, " ") {
-				diagnostic = text
-			}
-			if r.Reason == "" && strings.ContainsFunc(diagnostic, func(c rune) bool { return c > '9' }) {
-				r.Reason = diagnostic
-			}
+func (r *BounceReport) readStatus(status string) (code string) {
+	var failed, delayed []mail.Header
+	for group := range strings.SplitSeq(strings.ReplaceAll(status, "\r", ""), "\n\n") {
+		fields := mailparse.Fields([]byte(strings.TrimLeft(group, "\n")))
+		switch action := fields.Get("Action"); {
+		case recipientOf(fields) == "", startsWithAny(action, []string{"delivered", "relayed", "expanded"}):
+		case hasPrefixFold(action, "delayed"):
+			delayed = append(delayed, fields)
+		default:
+			failed = append(failed, fields)
 		}
-		if len(r.Recipients) > 0 {
-			if delayed {
-				r.Reason = "delayed, and still being tried: " + cmp.Or(r.Reason, code)
-			}
-			return code
-		}
+	}
+	if code = r.addGroups(failed); len(r.Recipients) > 0 {
+		return code
+	}
+	if code = cmp.Or(code, r.addGroups(delayed)); len(r.Recipients) > 0 {
+		r.Reason = "delayed, and still being tried: " + cmp.Or(r.Reason, code)
+		return code
 	}
 	return ""
 }
 
+// addGroups takes the fields of each recipient (RFC 3464, section 2.3), and gives the first status code.
+func (r *BounceReport) addGroups(groups []mail.Header) (code string) {
+	for _, fields := range groups {
+		r.add(recipientOf(fields))
+		r.Reason, code = cmp.Or(r.Reason, diagnosticOf(fields)), cmp.Or(code, fields.Get("Status"))
+	}
+	return code
+}
+
+func recipientOf(fields mail.Header) string {
+	if original := fields.Get("Original-Recipient"); strings.Contains(original, "@") {
+		return original
+	}
+	return fields.Get("Final-Recipient")
+}
+
+// diagnosticOf gives a server's answer without its type, or "" if that is only a number.
+func diagnosticOf(fields mail.Header) string {
+	diagnostic := fields.Get("Diagnostic-Code")
+	if kind, text, ok := strings.Cut(diagnostic, ";"); ok && !strings.Contains(kind, " ") {
+		diagnostic = text
+	}
+	if !strings.ContainsFunc(diagnostic, unicode.IsLetter) {
+		return ""
+	}
+	return diagnostic
+}
+
 // noticeLines gives a bounce's own words, which end where the returned message starts.
 func noticeLines(text string) []string {
-	lines := strings.Split(clip(text, 32<<10), "\n")
-	if end := slices.IndexFunc(lines, func(line string) bool {
+	lines := strings.Split(clip(text, maxNotice), "\n")
+	isHeaderField := func(line string) bool {
 		return startsWithAny(strings.TrimLeft(line, ">| "), []string{"received:", "return-path:", "dkim-signature:", "mime-version:"})
-	}); end > 0 {
+	}
+	if end := slices.IndexFunc(lines, isHeaderField); end > 0 {
 		return lines[:end]
 	}
 	return lines
@@ -125,7 +149,8 @@ func (r *BounceReport) guessRecipients(notice []string, m mail.Message) {
 		return m.From.Is(address) || startsWithAny(address, daemons)
 	})
 	others := slices.DeleteFunc(slices.Clone(r.Recipients), func(address string) bool {
-		return startsWithAny(address, postmasters) || slices.ContainsFunc(m.To, func(reader mail.Address) bool { return reader.Is(address) })
+		isReader := slices.ContainsFunc(m.To, func(reader mail.Address) bool { return reader.Is(address) })
+		return isReader || startsWithAny(address, postmasters)
 	})
 	if len(others) > 0 || len(r.Recipients) > 1 {
 		r.Recipients = others

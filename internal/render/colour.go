@@ -8,8 +8,12 @@ import (
 	"golang.org/x/image/colornames"
 )
 
-// minContrast is the WCAG contrast ratio below which text cannot be made out. Light grey (#ddd) on white has 1.36.
-const minContrast = 1.15
+const (
+	// minContrast is the WCAG contrast ratio below which text cannot be made out. Light grey (#ddd) on white has 1.36.
+	minContrast = 1.15
+	// Colours that are further apart than distinctChannel in one channel differ to the eye, whatever their contrast.
+	distinctChannel = 0.3
+)
 
 // A colour has channels from 0 to 1.
 type colour struct{ r, g, b, alpha float64 }
@@ -35,31 +39,40 @@ func parseColour(value string) (colour, bool) {
 	if digits, ok := strings.CutPrefix(value, "#"); ok {
 		return hexColour(digits)
 	}
-	name, arguments := function(value)
-	if name = strings.TrimSuffix(name, "a"); name != "rgb" && name != "hsl" || len(arguments) < 3 || len(arguments) > 4 {
-		return colour{}, false
+	switch name, arguments := splitFunction(value); name {
+	case "rgb", "rgba":
+		c, ok := channels(arguments, [4]float64{255, 255, 255, 1})
+		return colour{c[0], c[1], c[2], c[3]}, ok
+	case "hsl", "hsla":
+		c, ok := channels(arguments, [4]float64{360, 100, 100, 1})
+		return hslColour(c[0], c[1], c[2], c[3]), ok
 	}
-	ranges := [4]float64{255, 255, 255, 1}
-	if name == "hsl" {
-		ranges = [4]float64{360, 100, 100, 1}
+	return colour{}, false
+}
+
+// channels gives three arguments and an optional alpha as shares of their ranges.
+func channels(arguments []string, ranges [4]float64) (c [4]float64, ok bool) {
+	if len(arguments) < 3 || len(arguments) > 4 {
+		return c, false
 	}
-	c := [4]float64{3: 1}
+	c[3] = 1
 	for i, argument := range arguments {
 		number, ok := length(strings.TrimSuffix(argument, "deg"), 0, ranges[i])
 		if !ok {
-			return colour{}, false
+			return c, false
 		}
 		c[i] = min(1, max(0, number/ranges[i]))
 	}
-	if name == "rgb" {
-		return colour{c[0], c[1], c[2], c[3]}, true
-	}
-	// CSS Color 4, section 7.1.
+	return c, true
+}
+
+// hslColour follows CSS Color 4, section 7.1.
+func hslColour(hue, saturation, lightness, alpha float64) colour {
 	channel := func(n float64) float64 {
-		k := math.Mod(n+c[0]*12, 12)
-		return c[2] - c[1]*min(c[2], 1-c[2])*max(-1, min(k-3, 9-k, 1))
+		k := math.Mod(n+hue*12, 12)
+		return lightness - saturation*min(lightness, 1-lightness)*max(-1, min(k-3, 9-k, 1))
 	}
-	return colour{channel(0), channel(8), channel(4), c[3]}, true
+	return colour{channel(0), channel(8), channel(4), alpha}
 }
 
 func hexColour(digits string) (colour, bool) {
@@ -95,7 +108,7 @@ func (c colour) luminance() float64 {
 // showsOn reports whether text of this colour can be read. Red on green can, though both are as bright.
 func (c colour) showsOn(background colour) bool {
 	c = c.over(background)
-	if max(math.Abs(c.r-background.r), math.Abs(c.g-background.g), math.Abs(c.b-background.b)) > 0.3 {
+	if max(math.Abs(c.r-background.r), math.Abs(c.g-background.g), math.Abs(c.b-background.b)) > distinctChannel {
 		return true
 	}
 	a, b := c.luminance()+0.05, background.luminance()+0.05
@@ -103,8 +116,9 @@ func (c colour) showsOn(background colour) bool {
 }
 
 // Legible reports whether text of one colour can be read on another. Both are RRGGBB, as in Office documents.
+// If either is anything else, it can.
 func Legible(text, background string) bool {
-	ink, inkKnown := hexColour(text)
-	paper, paperKnown := hexColour(background)
-	return !inkKnown || !paperKnown || ink.showsOn(paper)
+	above, aboveKnown := hexColour(text)
+	below, belowKnown := hexColour(background)
+	return !aboveKnown || !belowKnown || above.showsOn(below)
 }

@@ -5,6 +5,8 @@ import (
 	"strings"
 )
 
+// CSS is only split here, and never tokenised: few of a template's rules are ever read, and no fault may end the reading.
+
 // A declaration is one CSS property, in lower case and without escapes.
 type declaration struct {
 	property, value string
@@ -77,8 +79,9 @@ func stripComments(css string) string {
 }
 
 func parseDeclarations(block string) []declaration {
-	var list []declaration
-	for _, text := range splitCSS(stripComments(block), ";") {
+	texts := splitCSS(stripComments(block), ";")
+	list := make([]declaration, 0, len(texts))
+	for _, text := range texts {
 		property, value, ok := strings.Cut(strings.ToLower(unescapeCSS(text)), ":")
 		if !ok {
 			continue
@@ -101,7 +104,8 @@ func unescapeCSS(s string) string {
 	var out strings.Builder
 	for {
 		before, after, found := strings.Cut(s, `\`)
-		if out.WriteString(before); !found || after == "" {
+		out.WriteString(before)
+		if !found || after == "" {
 			return out.String()
 		}
 		head := after[:min(6, len(after))]
@@ -116,8 +120,8 @@ func unescapeCSS(s string) string {
 	}
 }
 
-// function splits a value such as rgb(1, 2, 3) into its name and arguments.
-func function(value string) (string, []string) {
+// splitFunction splits a value such as rgb(1, 2, 3) into its name and arguments.
+func splitFunction(value string) (string, []string) {
 	name, arguments, ok := strings.Cut(value, "(")
 	if !ok {
 		return "", nil
@@ -154,32 +158,4 @@ func length(value string, em, whole float64) (float64, bool) {
 		scale, ok := pixelsPerUnit[unit]
 		return number * scale, ok
 	}
-}
-
-// mediaMatches evaluates a media query list for a screen of the given width, in its light theme.
-func mediaMatches(list string, width float64) bool {
-	queries := splitCSS(strings.ToLower(list), ",")
-	for _, query := range queries {
-		query, negated := strings.CutPrefix(query, "not ")
-		matches := true
-		for term := range strings.SplitSeq(strings.ReplaceAll(strings.TrimPrefix(query, "only "), "and(", "and ("), " and ") {
-			feature, value, _ := strings.Cut(strings.Trim(term, "() \t\r\n"), ":")
-			pixels, _ := length(strings.TrimSpace(value), 16, 0)
-			switch strings.TrimSpace(feature) {
-			case "all", "screen", "-webkit-min-device-pixel-ratio":
-			case "min-width", "min-device-width":
-				matches = matches && width >= pixels
-			case "max-width", "max-device-width":
-				matches = matches && width <= pixels
-			case "prefers-color-scheme":
-				matches = matches && strings.TrimSpace(value) == "light"
-			default:
-				matches = false
-			}
-		}
-		if matches != negated {
-			return true
-		}
-	}
-	return len(queries) == 0
 }

@@ -64,6 +64,8 @@ func TestNewTextIsNeverLost(t *testing.T) {
 		"nothing above":         message("RE: Price", outlookHeader+"Price? NEW"),
 		"Outlook forward":       message("FW: RE: Price", "FYI\n\n"+outlookHeader+"NEW"),
 		"German forward":        message("WG: Price", "FYI\n\n"+gmailHeader+"> NEW"),
+		"Thai forward":          {Subject: "ส่งต่อ: Price", InReplyTo: "<1@a.test>", Body: mail.Body{Text: "FYI\n\n" + outlookHeader + "NEW"}},
+		"Arabic forward":        {Subject: "إعادة توجيه: Price", InReplyTo: "<1@a.test>", Body: mail.Body{Text: "FYI\n\n" + outlookHeader + "NEW"}},
 		"retitled forward":      {Subject: "Look", InReplyTo: "<1@a.test>", Body: mail.Body{Text: "FYI\n\n" + outlookHeader + "NEW"}},
 		"forward in a reply":    message("Re: Price", "FYI\n\n---------- Forwarded message ---------\n"+outlookHeader+"NEW"),
 		"Apple forward":         message("Re: Price", "FYI\n\n> Begin forwarded message:\n>\n> From: k@a.test\n> Subject: Price\n> Date: 4 May\n>\n> NEW"),

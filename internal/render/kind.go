@@ -22,27 +22,10 @@ func Kind(m mail.Message) mail.Kind {
 		return mail.KindInvitation
 	case isAutoReply(m):
 		return mail.KindAutoReply
-	case hasField(m, "List-Unsubscribe", "List-Id"), slices.Contains([]string{"bulk", "list", "junk"}, field(m, "Precedence")):
+	case isBulk(m):
 		return mail.KindBulk
 	}
 	return ""
-}
-
-func field(m mail.Message, name string) string {
-	return strings.ToLower(strings.TrimSpace(m.Header.Get(name)))
-}
-
-func hasField(m mail.Message, names ...string) bool {
-	return slices.ContainsFunc(names, func(name string) bool { return m.Header.Get(name) != "" })
-}
-
-func hasAttachment(m mail.Message, is func(mail.Attachment) bool) bool {
-	return slices.ContainsFunc(m.Attachments, is)
-}
-
-func startsWithAny(text string, prefixes []string) bool {
-	text = strings.ToLower(strings.TrimSpace(text))
-	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
 }
 
 var (
@@ -54,8 +37,10 @@ var (
 		"non recapitabile", "onbestelbaar", "não é possível entregar", "не удается доставить", "配信不能", "未送达",
 	}
 	failureWords = []string{"deliver", "fail", "return", "error", "notice", "notify", "reject", "bounce", "unknown", "エラー", "配信", "退信"}
-	awaySubjects = []string{
-		"automatic reply:", "auto reply:", "auto-reply:", "autoreply:", "auto:", "auto response:", "out of office autoreply:", "out of office:",
+	// No person starts a subject with one of autoReplySubjects. With one of awaySubjects, they might.
+	autoReplySubjects = []string{"automatic reply:", "auto reply:", "auto-reply:", "autoreply:"}
+	awaySubjects      = []string{
+		"auto:", "auto response:", "out of office autoreply:", "out of office:",
 		"automatische antwort:", "réponse automatique", "respuesta automática:", "resposta automática:", "risposta automatica:",
 		"automatisch antwoord:", "automatiskt svar:", "autosvar:", "automatisk svar:", "automaattinen vastaus:", "odpowiedź automatyczna:",
 		"автоматический ответ:", "自動応答:", "自动答复:", "自動回覆:", "자동 회신:",
@@ -63,55 +48,64 @@ var (
 )
 
 func isBounce(m mail.Message) bool {
-	contentType := field(m, "Content-Type")
-	if strings.Contains(contentType, "feedback-report") || strings.Contains(contentType, "disposition-notification") ||
-		containsAny(m.Subject, []string{"(relay", "(success", "successful mail delivery"}) || startsWithAny(m.Subject, []string{"delivered:", "relayed:"}) {
+	if isOtherReport(m) {
 		return false
 	}
-	if strings.Contains(contentType, "delivery-status") || hasField(m, "X-Failed-Recipients", "X-MS-Exchange-Message-Is-Ndr") {
-		return true
-	}
-	system := startsWithAny(m.From.Email, postmasters) || m.From.Email == "" && len(m.Header) > 0
+	fromPostmaster := startsWithAny(m.From.Email, postmasters) || m.From.Email == "" && len(m.Header) > 0
 	nullSender := field(m, "Return-Path") == "<>" || strings.Contains(field(m, "Return-Path"), "mailer-daemon")
-	return startsWithAny(m.From.Email, daemons) || startsWithAny(m.From.Name, daemons) ||
-		system && (containsAny(m.Subject, failureWords) || nullSender) ||
-		startsWithAny(m.Subject, bounceSubjects) && (system || nullSender || hasField(m, "Auto-Submitted"))
+	switch {
+	case strings.Contains(field(m, "Content-Type"), "delivery-status"), hasField(m, "X-Failed-Recipients", "X-MS-Exchange-Message-Is-Ndr"):
+		return true
+	case startsWithAny(m.From.Email, daemons), startsWithAny(m.From.Name, daemons):
+		return true
+	case startsWithAny(m.Subject, bounceSubjects):
+		return fromPostmaster || nullSender || hasField(m, "Auto-Submitted")
+	}
+	return fromPostmaster && (nullSender || containsAny(m.Subject, failureWords))
+}
+
+// isOtherReport knows the reports that tell of no failure: complaints, read receipts and notices of delivery.
+func isOtherReport(m mail.Message) bool {
+	return containsAny(field(m, "Content-Type"), []string{"feedback-report", "disposition-notification"}) ||
+		containsAny(m.Subject, []string{"(relay", "(success", "successful mail delivery"}) ||
+		startsWithAny(m.Subject, []string{"delivered:", "relayed:"})
 }
 
 func isInvitation(m mail.Message) bool {
-	return strings.HasPrefix(field(m, "Content-Type"), "text/calendar") || strings.Contains(field(m, "Content-Class"), "calendarmessage") ||
-		strings.Contains(field(m, "Sender"), "calendar-notification@google.com") && m.HasAttachments ||
-		hasAttachment(m, func(a mail.Attachment) bool { return a.Type == "text/calendar" })
+	switch {
+	case strings.HasPrefix(field(m, "Content-Type"), "text/calendar"), strings.Contains(field(m, "Content-Class"), "calendarmessage"):
+		return true
+	case m.HasAttachments && strings.Contains(field(m, "Sender"), "calendar-notification@google.com"):
+		return true
+	}
+	return hasAttachmentOfType(m, "text/calendar")
 }
 
 // isAutoReply follows RFC 3834, section 5. Exchange marks its own "auto-generated", as notifications are.
 func isAutoReply(m mail.Message) bool {
 	submitted := field(m, "Auto-Submitted")
-	return strings.HasPrefix(submitted, "auto-replied") || hasField(m, "X-Autoreply", "X-Autorespond") || field(m, "Precedence") == "auto_reply" ||
-		startsWithAny(m.Subject, awaySubjects) && (submitted != "" && submitted != "no" || m.InReplyTo != "" || startsWithAny(m.Subject, awaySubjects[:4]))
+	switch {
+	case strings.HasPrefix(submitted, "auto-replied"), hasField(m, "X-Autoreply", "X-Autorespond"), field(m, "Precedence") == "auto_reply":
+		return true
+	case startsWithAny(m.Subject, awaySubjects):
+		return submitted != "" && submitted != "no" || m.InReplyTo != ""
+	}
+	return startsWithAny(m.Subject, autoReplySubjects)
 }
 
-// protection says why a message's text cannot be read, or that its signature was not checked.
-func protection(m mail.Message) string {
-	contentType := field(m, "Content-Type")
-	attached := func(kind, suffix string) bool {
-		return hasAttachment(m, func(a mail.Attachment) bool {
-			return strings.HasSuffix(a.Type, kind) || strings.HasSuffix(strings.ToLower(a.Name), suffix)
-		})
-	}
-	empty := isBlank(m.Body.Text) && isBlank(m.Body.HTML)
-	switch {
-	case strings.Contains(field(m, "Content-Class"), "rpmsg"), attached("rpmsg-message", ".rpmsg"):
-		return "rights-protected (Microsoft Purview): only Outlook can show its text"
-	case strings.Contains(contentType, "signed-data"):
-		return "signed (S/MIME) in a form that only a mail program can open"
-	case strings.HasPrefix(contentType, "multipart/signed"), attached("pkcs7-signature", "smime.p7s"):
-		return "digitally signed; the signature is not checked"
-	case strings.Contains(contentType, "pkcs7-mime"), empty && attached("pkcs7-mime", "smime.p7m"):
-		return "encrypted (S/MIME): only a mail program with the key can show its text"
-	case strings.HasPrefix(contentType, "multipart/encrypted"), strings.HasPrefix(strings.TrimSpace(m.Body.Text), "-----BEGIN PGP MESSAGE-----"),
-		hasAttachment(m, func(a mail.Attachment) bool { return a.Type == "application/pgp-encrypted" }):
-		return "encrypted (OpenPGP): only a mail program with the key can show its text"
-	}
-	return ""
+func isBulk(m mail.Message) bool {
+	return hasField(m, "List-Unsubscribe", "List-Id") || slices.Contains([]string{"bulk", "list", "junk"}, field(m, "Precedence"))
+}
+
+// field gives a header field in lower case.
+func field(m mail.Message, name string) string {
+	return strings.ToLower(strings.TrimSpace(m.Header.Get(name)))
+}
+
+func hasField(m mail.Message, names ...string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return m.Header.Get(name) != "" })
+}
+
+func hasAttachmentOfType(m mail.Message, mediaType string) bool {
+	return slices.ContainsFunc(m.Attachments, func(a mail.Attachment) bool { return a.Type == mediaType })
 }

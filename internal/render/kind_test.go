@@ -108,7 +108,7 @@ func FuzzReports(f *testing.F) {
 	f.Add("Authentication-Results: a; spf=pass (\"\\)\n\n<a@b>: 550 no")
 	f.Fuzz(func(t *testing.T, source string) {
 		assertInert(t, Bounce(strings.NewReader(source)).Reason)
-		if verdict := Auth(mailparse.Fields([]byte(source))).SPF; verdict != "" && !verdicts[verdict] {
+		if verdict := Auth(mailparse.Fields([]byte(source))).SPF; verdict != "" && !verdicts.has(verdict) {
 			t.Errorf("the verdict %q is the sender's own", verdict)
 		}
 	})

@@ -12,10 +12,6 @@ import (
 // so it may name the image but not carry a message.
 const maxAlt = 60
 
-func hasPrefixFold(s, prefix string) bool {
-	return len(s) >= len(prefix) && strings.EqualFold(s[:len(prefix)], prefix)
-}
-
 func isWebURL(s string) bool {
 	s = strings.TrimSpace(s)
 	return hasPrefixFold(s, "https://") || hasPrefixFold(s, "http://") || strings.HasPrefix(s, "//")

@@ -1,10 +1,12 @@
 package render
 
 import (
-	"regexp"
-	"slices"
+	"cmp"
 	"strings"
 	"sync"
+
+	"github.com/m365mail/m365mail/internal/mail"
+	"github.com/m365mail/m365mail/internal/mailparse"
 )
 
 // The words that mail programs put around quoted and forwarded text, in lower case.
@@ -41,13 +43,7 @@ var labels = sync.OnceValue(func() map[string]label {
 	return table
 })
 
-// "VS" is a reply in Finnish and a forward in Danish and Norwegian. As a forward, it loses no text.
-var (
-	replyPrefixes   = set("re aw sv antw antwort odp r rif res ref ynt vá odg atb απ σχετ отв ответ відп השב תשובה رد 回复 回覆 答复 答覆 返信 회신 답장")
-	forwardPrefixes = set(`fw fwd videresend redir wg tr rv enc i vb vl vs doorst pd fs ilt i̇lt továbbítás πρθ пересл הועבר 转发 轉寄 轉發 転送 전달`)
-)
-
-var attributionOpeners = set("On Am Le El Em Il Op Den Dne W")
+var attributionOpeners = wordSet{words: "On Am Le El Em Il Op Den Dne W"}
 
 var (
 	wroteWords = []string{
@@ -76,33 +72,22 @@ var (
 	}
 )
 
-func containsAny(text string, words []string) bool {
-	text = strings.ToLower(strings.ReplaceAll(text, "İ", "i"))
-	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
-}
-
-func lazyPattern(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
 var (
 	addressPattern = lazyPattern(`[\w.!#$%&*+=?^{|}~-][\w.!#$%&'*+=?^{|}~-]*@[A-Za-z0-9][A-Za-z0-9.-]*[A-Za-z0-9]`)
 	timePattern    = lazyPattern(`\b\d{1,2}[:.h]\d\d\b`)
 	datePattern    = lazyPattern(`(?:\b|\D)(?:19|20)\d\d\b|\b\d{1,2}[/.-]\d{1,2}[/.-]\d\d\b`)
-	prefixPattern  = lazyPattern(`^\s*(?:\[[^\]]{0,40}\]:?\s*)*(?:([\pL\pM]{1,12})(?:\.|\[\d+\]|\(\d+\))?[ \x{a0}]?[:：])?\s*`)
+	leadingTags    = lazyPattern(`^\s*(?:\[[^\]]{0,40}\]:?\s*)*`)
 )
 
 // readSubject gives a subject in lower case without its prefixes and [tags], and what its first known prefix says.
-func readSubject(subject string) (bare string, reply, forward bool) {
-	bare = strings.ToLower(clip(subject, maxLine))
+func readSubject(subject string) (bare string, relation mail.Relation) {
+	subject = clip(subject, maxLine)
 	for {
-		match := prefixPattern().FindStringSubmatch(bare)
-		if match[1] == "" {
-			return strings.Join(strings.Fields(bare[len(match[0]):]), " "), reply, forward
+		prefix, rest, found := mailparse.CutSubjectPrefix(subject)
+		if !found {
+			break
 		}
-		if !reply && !forward {
-			reply, forward = replyPrefixes[match[1]], forwardPrefixes[match[1]]
-		}
-		bare = bare[len(match[0]):]
+		subject, relation = rest, cmp.Or(relation, prefix.Relation)
 	}
+	return strings.Join(strings.Fields(strings.ToLower(leadingTags().ReplaceAllString(subject, ""))), " "), relation
 }

@@ -1,7 +1,6 @@
 package render
 
 import (
-	"slices"
 	"strings"
 
 	"golang.org/x/net/html"
@@ -13,7 +12,7 @@ func Remote(markup string) []string {
 	var found []string
 	seen := map[string]bool{}
 	note := func(value string) {
-		if !seen[value] && (strings.Contains(strings.ReplaceAll(value, `\`, "/"), "//") || mentionsWeb(value)) && !strings.HasPrefix(value, "data:") {
+		if !seen[value] && namesHost(value) {
 			found, seen[value] = append(found, value), true
 		}
 	}
@@ -33,7 +32,7 @@ func Remote(markup string) []string {
 	return found
 }
 
-// mentionsWeb catches https:host, which browsers take without its slashes.
-func mentionsWeb(value string) bool {
-	return slices.ContainsFunc([]string{"http:", "https:"}, func(scheme string) bool { return strings.Contains(strings.ToLower(value), scheme) })
+// namesHost also catches \\host and https:host, which browsers take too.
+func namesHost(value string) bool {
+	return !strings.HasPrefix(value, "data:") && containsAny(strings.ReplaceAll(value, `\`, "/"), []string{"//", "http:", "https:"})
 }

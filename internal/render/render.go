@@ -3,13 +3,14 @@
 //
 // HTML is parsed within limits (dom.go), loses what styles hide (visible.go), and is written as text
 // (writer.go) or as clean HTML (sanitize.go). Quoted history is then found in the text (history.go).
+// Start at [Read].
+//
+// Converters and sanitizers from libraries do not do for this: they drop the styles that hide text, and so reveal it.
 package render
 
 import (
-	"cmp"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/m365mail/m365mail/internal/mail"
 )
@@ -23,16 +24,8 @@ const (
 	NoteStyles    = "styles too complex to check: hidden text may remain"
 )
 
-const (
-	// maxBody is how many bytes of a body are read.
-	maxBody = 16 << 20
-	// A preview needs previewText bytes of text to tell new words from history. It looks for them
-	// in previewStart bytes of a body, and then in previewSource.
-	previewText   = 1 << 10
-	previewStart  = 6 << 10
-	previewSource = 256 << 10
-	previewLength = 100
-)
+// maxBody is how many bytes of a body are read.
+const maxBody = 16 << 20
 
 // Text is a message's body, cleaned.
 type Text struct {
@@ -58,49 +51,14 @@ func Read(m mail.Message) Text {
 	return Text{New: newText(full, m), Full: full, Notes: n}
 }
 
-// Preview gives the first words of a message's new text, on one line. The body may be cut off anywhere.
-func Preview(m mail.Message) string {
-	var words []string
-	length := 0
-	for word := range strings.FieldsSeq(newText(opening(m.Body), m)) {
-		if strings.Trim(word, "-_=*>|#~") == "" {
-			continue
-		}
-		words = append(words, word)
-		if length += utf8.RuneCountInString(word) + 1; length > previewLength+1 {
-			break
-		}
-	}
-	preview := []rune(strings.Join(words, " "))
-	if len(preview) > previewLength {
-		preview = append(preview[:previewLength-1], '…')
-	}
-	return cmp.Or(Line(string(preview)), protection(m))
-}
-
-// opening gives the start of a body's text. A style sheet may come after the text that it hides, so it reads past the last.
-func opening(body mail.Body) string {
-	styled := 0
-	for rest, found := body.HTML, true; found; {
-		if _, rest, found = strings.Cut(rest, "</"); hasPrefixFold(rest, "style") {
-			styled = len(body.HTML) - len(rest)
-		}
-	}
-	options := textOptions{stopAfter: previewText}
-	text := bodyText(body, min(maxBody, styled+previewStart), options, new(notes))
-	if len(text) < previewText && max(len(body.HTML), len(body.Text)) > styled+previewStart {
-		text = bodyText(body, min(maxBody, styled+previewSource), options, new(notes))
-	}
-	return text
-}
-
 // Plain gives all the visible text of an HTML body, for the text/plain part of outgoing mail.
 func Plain(html string) string {
-	var n notes
-	text, _ := stripInvisible(writeText(visibleTree(clip(html, maxBody), readers, &n).root, textOptions{links: true}))
+	visible := visibleTree(clip(html, maxBody), anyScreen, new(notes))
+	text, _ := stripInvisible(writeText(visible.root, textOptions{links: true}))
 	return text
 }
 
+// bodyText gives the visible text in the first limit bytes of a body, defused.
 func bodyText(body mail.Body, limit int, options textOptions, n *notes) string {
 	isHTML := strings.TrimSpace(body.HTML) != ""
 	text := body.Text
@@ -112,55 +70,11 @@ func bodyText(body mail.Body, limit int, options textOptions, n *notes) string {
 		n.add(NoteCut)
 	}
 	if isHTML {
-		text = writeText(visibleTree(text, readers, n).root, options)
+		text = writeText(visibleTree(text, anyScreen, n).root, options)
 	}
 	text, suspect := stripInvisible(text)
 	if suspect {
 		n.add(NoteInvisible)
 	}
 	return defuseMarkup(tidy(text))
-}
-
-// clip cuts s to at most limit bytes, between characters.
-func clip(s string, limit int) string {
-	if len(s) <= limit {
-		return s
-	}
-	for limit > 0 && !utf8.RuneStart(s[limit]) {
-		limit--
-	}
-	return s[:limit]
-}
-
-// tidy drops spaces at the ends of lines, and empty lines that follow another.
-func tidy(text string) string {
-	var out strings.Builder
-	out.Grow(len(text))
-	blank := true
-	for line := range strings.SplitSeq(text, "\n") {
-		line = strings.TrimRight(line, " \t\u00a0")
-		if line != "" || !blank {
-			out.WriteString(line)
-			out.WriteByte('\n')
-		}
-		blank = line == ""
-	}
-	return strings.TrimRight(out.String(), "\n")
-}
-
-// set makes a lookup table of space-separated words.
-func set(words string) map[string]bool {
-	table := map[string]bool{}
-	for word := range strings.FieldsSeq(words) {
-		table[word] = true
-	}
-	return table
-}
-
-// item gives the zero value for an index outside the list.
-func item[T any](list []T, index int) (value T) {
-	if index < 0 || index >= len(list) {
-		return value
-	}
-	return list[index]
 }

@@ -84,14 +84,14 @@ func TestTalonReplies(t *testing.T) {
 }
 
 func TestGitHubReplies(t *testing.T) {
-	withHistory := set("email_1_3 email_1_4 email_1_6 email_1_7 email_2_1 email_2_2 email_2_3 email_bullets email_one_is_not_on greedy_on")
+	withHistory := wordSet{words: "email_1_3 email_1_4 email_1_6 email_1_7 email_2_1 email_2_2 email_2_3 email_bullets email_one_is_not_on greedy_on"}
 	for _, f := range samples(t, 20, "email-reply-parser", "[ceg]*.txt") {
 		text := Read(mail.Message{Subject: "Re: Test", Body: mail.Body{Text: f.content}})
 		first, _, _ := strings.Cut(strings.TrimSpace(f.content), "\n")
 		if !strings.HasPrefix(oneLine(text.New), oneLine(first)) {
 			t.Errorf("%s lost its opening: %q", f.name, text.New)
 		}
-		if name := strings.TrimSuffix(f.name, ".txt"); withHistory[name] == (text.New == text.Full) {
+		if name := strings.TrimSuffix(f.name, ".txt"); withHistory.has(name) == (text.New == text.Full) {
 			t.Errorf("%s gave %q", f.name, text.New)
 		}
 	}
@@ -109,8 +109,12 @@ func TestForwardsKeepTheirText(t *testing.T) {
 		}
 	}
 	for _, f := range samples(t, 42, "email-forward-parser", "*_subject*.txt") {
-		if _, reply, forward := readSubject(f.content); reply == forward || reply != strings.Contains(f.name, "variant_4") {
-			t.Errorf("%q is taken for a reply: %t, and for a forward: %t", f.content, reply, forward)
+		want := mail.Forward
+		if strings.Contains(f.name, "variant_4") {
+			want = mail.Reply
+		}
+		if _, got := readSubject(f.content); got != want {
+			t.Errorf("%q is taken for %q, want %q", f.content, got, want)
 		}
 	}
 }
@@ -192,7 +196,7 @@ func TestTemplatesReadAsInABrowser(t *testing.T) {
 	seen := browserTexts(t, pages)
 	source, output, words := 0, 0, 0
 	for i, f := range pages {
-		ours := writeText(visibleTree(f.content, readers, new(notes)).root, textOptions{})
+		ours := writeText(visibleTree(f.content, anyScreen, new(notes)).root, textOptions{})
 		theirs := plainWords(seen[i] + "\n" + seen[len(pages)+i])
 		kept := plainWords(ours)
 		lost := slices.DeleteFunc(slices.Clone(theirs), func(word string) bool { return slices.Contains(kept, word) })

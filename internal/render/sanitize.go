@@ -1,7 +1,6 @@
 package render
 
 import (
-	"slices"
 	"strings"
 
 	"golang.org/x/net/html"
@@ -9,16 +8,22 @@ import (
 	"github.com/m365mail/m365mail/internal/mail"
 )
 
+// An element of a quote keeps at most maxQuotedDeclarations, each shorter than maxQuotedDeclaration bytes.
+const (
+	maxQuotedDeclarations = 64
+	maxQuotedDeclaration  = 200
+)
+
 var (
-	keptTags = set(`a b blockquote br caption code dd del div dl dt em h1 h2 h3 h4 h5 h6 hr i ins li ol p pre s strike strong
-		sub sup table tbody td tfoot th thead tr u ul`)
-	keptAttributes = set("colspan rowspan start")
+	keptTags = wordSet{words: `a b blockquote br caption code dd del div dl dt em h1 h2 h3 h4 h5 h6 hr i ins li ol p pre s strike strong
+		sub sup table tbody td tfoot th thead tr u ul`}
+	keptAttributes = wordSet{words: "colspan rowspan start"}
 	// A quote also keeps how it looked.
-	quotedTags       = set("big center col colgroup font mark small span tt")
-	quotedAttributes = set("align alt bgcolor border cellpadding cellspacing color dir face height lang size type valign width")
-	quotedProperties = set(`background border color direction display float font height letter line list margin max min
-		padding text vertical white width word`)
-	formControls = set("button input select textarea")
+	quotedTags       = wordSet{words: "big center col colgroup font mark small span tt"}
+	quotedAttributes = wordSet{words: "align alt bgcolor border cellpadding cellspacing color dir face height lang size type valign width"}
+	quotedProperties = wordSet{words: `background border color direction display float font height letter line list margin max min
+		padding text vertical white width word`}
+	formControls = wordSet{words: "button input select textarea"}
 )
 
 // HTML gives a message's body as HTML that holds only what shows, without styles, images or anything else that loads.
@@ -31,10 +36,11 @@ func HTML(m mail.Message) (string, []string) {
 		return "<pre>" + escapeText(text.Full) + "</pre>", text.Notes
 	}
 	var n notes
-	if n.add(protection(m)); len(m.Body.HTML) > maxBody {
+	n.add(protection(m))
+	if len(m.Body.HTML) > maxBody {
 		n.add(NoteCut)
 	}
-	s := sanitizer{tree: visibleTree(clip(m.Body.HTML, maxBody), readers, &n)}
+	s := sanitizer{tree: visibleTree(clip(m.Body.HTML, maxBody), anyScreen, &n)}
 	s.children(s.root)
 	clean, suspect := stripInvisible(s.out.String())
 	if suspect {
@@ -58,6 +64,7 @@ type sanitizer struct {
 	out     strings.Builder
 }
 
+// escapeText leaves quotation marks, which cost tokens as entities.
 func escapeText(text string) string {
 	return strings.ReplaceAll(strings.ReplaceAll(strings.ReplaceAll(text, "&", "&amp;"), "<", "&lt;"), ">", "&gt;")
 }
@@ -76,23 +83,21 @@ func (s *sanitizer) children(parent *html.Node) {
 }
 
 func (s *sanitizer) element(n *html.Node) {
-	name := n.Data
-	switch {
-	case s.quoting && formControls[name]:
+	if s.quoting && formControls.has(n.Data) {
 		return
-	case name == "img" && (!s.quoting || !isQuotableImage(n)):
+	}
+	if n.Data == "img" && (!s.quoting || !isQuotableImage(n)) {
 		s.out.WriteString(escapeText(imageLabel(n)))
 		return
-	case n.Namespace == "" && (keptTags[name] || s.quoting && (quotedTags[name] || name == "img")):
-	case blockTags[name] && name != "body" && n.Namespace == "", name == "body" && s.style(n) != "":
-		name = "div"
-	default:
+	}
+	name := s.tagFor(n)
+	if name == "" {
 		s.children(n)
 		return
 	}
 	s.out.WriteString("<" + name)
 	for _, a := range n.Attr {
-		if keptAttributes[a.Key] || s.quoting && (quotedAttributes[a.Key] || a.Key == "src" && name == "img") {
+		if keptAttributes.has(a.Key) || s.quoting && (quotedAttributes.has(a.Key) || a.Key == "src" && name == "img") {
 			s.attribute(a.Key, a.Val)
 		}
 	}
@@ -100,10 +105,24 @@ func (s *sanitizer) element(n *html.Node) {
 		s.attribute("href", href(n))
 	}
 	s.attribute("style", s.style(n))
-	if s.out.WriteByte('>'); !voidTags[name] {
+	s.out.WriteByte('>')
+	if !voidTags.has(name) {
 		s.children(n)
 		s.out.WriteString("</" + name + ">")
 	}
+}
+
+// tagFor gives the tag that an element is written as, or "" if only its content is.
+func (s *sanitizer) tagFor(n *html.Node) string {
+	switch name := n.Data; {
+	case n.Namespace != "":
+		return ""
+	case keptTags.has(name), s.quoting && (quotedTags.has(name) || name == "img"):
+		return name
+	case name == "body" && s.style(n) == "", !blockTags.has(name):
+		return ""
+	}
+	return "div"
 }
 
 func (s *sanitizer) attribute(key, value string) {
@@ -115,24 +134,44 @@ func (s *sanitizer) attribute(key, value string) {
 // isQuotableImage takes a remote image with neither a size nor a description for a pixel.
 func isQuotableImage(n *html.Node) bool {
 	source := strings.TrimSpace(attribute(n, "src"))
-	return hasPrefixFold(source, "cid:") || hasPrefixFold(source, "data:image/") && !hasPrefixFold(source, "data:image/svg") ||
-		isWebURL(source) && attribute(n, "alt")+attribute(n, "width")+attribute(n, "height") != ""
+	if isWebURL(source) {
+		return attribute(n, "alt") != "" || attribute(n, "width") != "" || attribute(n, "height") != ""
+	}
+	return hasPrefixFold(source, "cid:") || hasPrefixFold(source, "data:image/") && !hasPrefixFold(source, "data:image/svg")
 }
 
-// style gives the declarations that an element keeps in a quote: none that load, run or position anything.
+// style gives the declarations that an element keeps in a quote.
 func (s *sanitizer) style(n *html.Node) string {
+	if !s.quoting {
+		return ""
+	}
 	var kept []string
-	if colour := attribute(n, "bgcolor"); s.quoting && n.Data == "body" && !strings.ContainsAny(colour, ";(\\") && colour != "" {
+	if colour := attribute(n, "bgcolor"); n.Data == "body" && colour != "" && !strings.ContainsAny(colour, `;(\`) {
 		kept = append(kept, "background-color:"+legacyColour(colour))
 	}
 	for _, d := range s.styles[n] {
-		family, _, _ := strings.Cut(d.property, "-")
-		calls := strings.Count(d.value, "(") - strings.Count(d.value, "rgb(") - strings.Count(d.value, "rgba(") - strings.Count(d.value, "hsl(")
-		pulls := family == "margin" && strings.Contains(d.value, "-")
-		if text := d.property + ":" + d.value; quotedProperties[family] && calls == 0 && !pulls && len(text) < 200 && len(kept) < 64 &&
-			!strings.ContainsAny(text, `\;{}<@`) && !strings.Contains(d.property, "(") && !slices.Contains(kept[max(0, len(kept)-1):], text) {
+		if len(kept) == maxQuotedDeclarations || !isQuotable(d) {
+			continue
+		}
+		if text := d.property + ":" + d.value; text != item(kept, len(kept)-1) {
 			kept = append(kept, text)
 		}
 	}
 	return strings.Join(kept, ";")
+}
+
+// isQuotable refuses a declaration that could load or run anything, or lay the quote over the new text.
+func isQuotable(d declaration) bool {
+	const unsafe = `\;{}<@`
+	family, _, _ := strings.Cut(d.property, "-")
+	switch {
+	case !quotedProperties.has(family), len(d.property)+len(":")+len(d.value) >= maxQuotedDeclaration:
+		return false
+	case strings.ContainsAny(d.property, unsafe+"("), strings.ContainsAny(d.value, unsafe):
+		return false
+	case family == "margin" && strings.Contains(d.value, "-"):
+		return false
+	}
+	colours := strings.Count(d.value, "rgb(") + strings.Count(d.value, "rgba(") + strings.Count(d.value, "hsl(")
+	return strings.Count(d.value, "(") == colours
 }

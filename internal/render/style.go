@@ -8,20 +8,25 @@ import (
 )
 
 const (
-	// minFontSize, in pixels, is the smallest text that can be read.
-	minFontSize = 3.5
-	minOpacity  = 0.06
-	// An element that is moved this many pixels left or up, or four times as far right or down, is off the screen.
-	offScreen    = 500
-	maxVariables = 200
+	// Font sizes are in pixels. minFontSize is the smallest that can be read.
+	defaultFontSize = 16
+	minFontSize     = 3.5
+	minOpacity      = 0.06
+	// A box that clips its content to maxClippedSide pixels shows none of it.
+	maxClippedSide = 2
+	// A var() may lead to maxVariableDepth others, each among the latest maxVariables.
+	maxVariableDepth = 4
+	maxVariables     = 200
+	// maxImageDistance is how many nodes after an image an element may be placed over it.
+	maxImageDistance = 4
 )
 
-// A look is what an element hands down to its content.
+// A look is the part of an element's style that it hands down to its content.
 type look struct {
-	fontSize, opacity float64
-	ink, paper        colour
-	// pictured is set over an image, whose colours are not known.
-	pictured                     bool
+	fontSize, opacity      float64
+	foreground, background colour
+	// overImage is set where the background is an image, whose colours are not known.
+	overImage                    bool
 	invisible, indentedAway, pre bool
 	variables                    *variable
 }
@@ -34,7 +39,7 @@ type variable struct {
 
 // resolve replaces a value that is one var() with what it stands for.
 func (l look) resolve(value string) string {
-	for range 4 {
+	for range maxVariableDepth {
 		inner, ok := strings.CutPrefix(value, "var(")
 		if !ok {
 			break
@@ -51,29 +56,38 @@ func (l look) resolve(value string) string {
 	return value
 }
 
-var defaultLook = look{fontSize: 16, opacity: 1, ink: black, paper: white}
+var defaultLook = look{fontSize: defaultFontSize, opacity: 1, foreground: black, background: white}
 
 func (l look) showsText() bool {
-	ink := l.ink
-	ink.alpha *= l.opacity
-	return !l.invisible && !l.indentedAway && l.fontSize >= minFontSize && (l.pictured || ink.showsOn(l.paper)) && ink.alpha >= minOpacity
+	text := l.foreground
+	text.alpha *= l.opacity
+	if l.invisible || l.indentedAway || l.fontSize < minFontSize || text.alpha < minOpacity {
+		return false
+	}
+	return l.overImage || text.showsOn(l.background)
 }
 
 // A box is one element's computed style.
 type box struct {
 	look
-	parent                     look
-	display                    string
-	fill                       colour
-	image, inkIsImage          bool
-	ownOpacity                 float64
-	width, height              float64
-	maxWidth, maxHeight        float64
-	clipsX, clipsY, padded     bool
-	positioned, floats, tight  bool
-	offsetAway, clipped, gone  bool
-	marginAway, transformedOut bool
-	struck                     bool
+	parent  look
+	display string
+
+	fill       colour
+	ownOpacity float64
+	// textIsImage is set where the background image shows through the letters.
+	hasImage, textIsImage bool
+	struck                bool
+
+	width, height, maxWidth, maxHeight float64
+	// padded is set where padding gives a box the height that it otherwise lacks.
+	clipsOverflow, padded bool
+	positioned, outOfFlow bool
+	// tight is set where no space stands below a paragraph.
+	tight bool
+
+	// These are the ways in which a box leaves the page.
+	offsetAway, marginAway, transformedAway, clippedAway, contentHidden bool
 }
 
 func computeBox(n *html.Node, parent look, declarations []declaration) box {
@@ -91,21 +105,33 @@ func computeBox(n *html.Node, parent look, declarations []declaration) box {
 		b.applyLayout(d.property, value)
 	}
 	b.opacity *= b.ownOpacity
-	b.paper = b.fill.over(b.paper)
-	b.pictured = b.image || b.pictured && b.fill.alpha < 1 || b.floats && b.fill.alpha < 1 && besideImage(n)
-	if b.inkIsImage && b.image {
-		b.ink.alpha = 1
+	b.background = b.fill.over(b.background)
+	seeThrough := b.fill.alpha < 1
+	b.overImage = b.hasImage || seeThrough && (b.overImage || b.outOfFlow && besideImage(n))
+	if b.textIsImage && b.hasImage {
+		b.foreground.alpha = 1
 	}
-	// A table cell grows to fit its content, whatever its height.
-	clips := b.clipsX && min(b.width, b.maxWidth) <= 2 || b.clipsY && min(b.height, b.maxHeight) <= 2 && !b.padded
-	b.gone = b.gone || b.display == "none" || b.opacity < minOpacity || b.positioned && b.offsetAway || b.clipped ||
-		b.marginAway || b.transformedOut || clips && (n.Data != "td" && n.Data != "table" || b.maxHeight <= 2)
 	return b
+}
+
+// isGone reports whether nothing of an element shows, whatever the styles of its content.
+func (b *box) isGone(n *html.Node) bool {
+	switch {
+	case b.display == "none", b.contentHidden, b.opacity < minOpacity:
+		return true
+	case b.positioned && b.offsetAway, b.marginAway, b.transformedAway, b.clippedAway:
+		return true
+	case !b.clipsOverflow:
+		return false
+	case (n.Data == "td" || n.Data == "table") && b.maxHeight > maxClippedSide:
+		return false // It grows to fit its content, whatever its height.
+	}
+	return min(b.width, b.maxWidth) <= maxClippedSide || min(b.height, b.maxHeight) <= maxClippedSide && !b.padded
 }
 
 // besideImage reports whether an element that is out of the flow may lie on a picture.
 func besideImage(n *html.Node) bool {
-	for i, sibling := 0, n.PrevSibling; i < 4 && sibling != nil; i, sibling = i+1, sibling.PrevSibling {
+	for i, sibling := 0, n.PrevSibling; i < maxImageDistance && sibling != nil; i, sibling = i+1, sibling.PrevSibling {
 		if isElement(sibling, "img") {
 			return true
 		}
@@ -113,7 +139,7 @@ func besideImage(n *html.Node) bool {
 	return false
 }
 
-var fillTags = set("body table thead tbody tfoot tr td th marquee")
+var fillTags = wordSet{words: "body table thead tbody tfoot tr td th marquee"}
 
 func (b *box) applyAttributes(n *html.Node) {
 	switch n.Data {
@@ -123,22 +149,22 @@ func (b *box) applyAttributes(n *html.Node) {
 		b.pre = true
 	case "dialog":
 		_, open := lookupAttribute(n, "open")
-		b.gone = !open
+		b.contentHidden = !open
 	}
 	for _, a := range n.Attr {
 		switch {
 		case a.Key == "hidden":
 			b.display = "none"
 		case a.Key == "href" && n.Data == "a":
-			b.ink = linkBlue
+			b.foreground = linkBlue
 		case a.Key == "color" && n.Data == "font", a.Key == "text" && n.Data == "body":
-			b.applyPaint("color", legacyColour(a.Val))
-		case a.Key == "bgcolor" && fillTags[n.Data]:
+			b.setColour(legacyColour(a.Val))
+		case a.Key == "bgcolor" && fillTags.has(n.Data):
 			b.applyPaint("background-color", legacyColour(a.Val))
-		case a.Key == "background" && fillTags[n.Data]:
-			b.image = strings.TrimSpace(a.Val) != ""
+		case a.Key == "background" && fillTags.has(n.Data):
+			b.hasImage = strings.TrimSpace(a.Val) != ""
 		case a.Key == "size" && n.Data == "font":
-			b.fontSize = defaultLook.fontSize
+			b.fontSize = defaultFontSize
 		case (a.Key == "width" || a.Key == "height") && n.Data == "img":
 			b.applyLayout(a.Key, strings.TrimSpace(a.Val))
 		}
@@ -152,80 +178,4 @@ func legacyColour(value string) string {
 		return "#" + value
 	}
 	return value
-}
-
-var sizeKeywords = set("xx-small x-small small medium large x-large xx-large xxx-large initial")
-
-func (b *box) setFontSize(value string) bool {
-	size, ok := length(value, b.parent.fontSize, b.parent.fontSize)
-	switch {
-	case sizeKeywords[value]:
-		size, ok = defaultLook.fontSize, true
-	case value == "inherit":
-		size, ok = b.parent.fontSize, true
-	case value == "smaller":
-		size, ok = b.parent.fontSize/1.2, true
-	case !ok && strings.Contains(value, "("):
-		size, ok = defaultLook.fontSize, true
-	}
-	if ok && size >= 0 {
-		b.fontSize = size
-	}
-	return ok
-}
-
-// applyPaint ignores a value that is not valid, as a browser does.
-func (b *box) applyPaint(property, value string) {
-	switch property {
-	case "text-decoration", "text-decoration-line":
-		b.struck = strings.Contains(value, "line-through")
-	case "color", "-webkit-text-fill-color":
-		if c, ok := parseColour(value); ok {
-			b.ink = c
-		} else if value == "inherit" || value == "unset" {
-			b.ink = b.parent.ink
-		} else if value == "initial" {
-			b.ink = black
-		}
-	case "background", "background-color", "background-image":
-		if property != "background-color" {
-			b.image = strings.Contains(value, "url(") && !isEmptyURL(value) || strings.Contains(value, "gradient(")
-		}
-		for _, word := range splitCSS(value, " ,\t\n") {
-			if c, ok := parseColour(word); ok {
-				b.fill = c
-			} else if word == "currentcolor" {
-				b.fill = b.ink
-			} else if word == "none" && value == word && property == "background" {
-				b.fill = colour{}
-			}
-		}
-	case "background-clip", "-webkit-background-clip":
-		b.inkIsImage = value == "text"
-	case "font-size":
-		b.setFontSize(value)
-	case "font":
-		for _, word := range splitCSS(value, " /\t\n") {
-			if isWeight := len(word) == 3 && strings.HasSuffix(word, "00"); !isWeight && b.setFontSize(word) {
-				break
-			}
-		}
-	case "opacity":
-		if opacity, ok := length(value, 0, 1); ok {
-			b.ownOpacity = min(1, opacity)
-		}
-	case "filter":
-		if name, arguments := function(value); name == "opacity" && len(arguments) == 1 {
-			b.applyPaint(name, arguments[0])
-		}
-	case "visibility":
-		b.invisible = value == "hidden" || value == "collapse" || b.invisible && value != "visible"
-	case "white-space":
-		b.pre = strings.HasPrefix(value, "pre") || value == "break-spaces"
-	}
-}
-
-func isEmptyURL(value string) bool {
-	_, inner, _ := strings.Cut(value, "url(")
-	return strings.HasPrefix(strings.TrimLeft(inner, `"' `), ")")
 }

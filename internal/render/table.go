@@ -18,18 +18,12 @@ const (
 // table writes data as a Markdown table, and unwraps a table that is only there for layout.
 func (w *writer) table(n *html.Node) {
 	w.lineBreak(1)
-	var rows [][]*html.Node
-	for section := range n.ChildNodes() {
-		if isElement(section, "caption") {
-			w.flow(section)
-			continue
-		}
-		for row := range section.ChildNodes() {
-			if cells := slices.DeleteFunc(slices.Collect(row.ChildNodes()), func(c *html.Node) bool { return c.Type != html.ElementNode }); len(cells) > 0 {
-				rows = append(rows, cells)
-			}
+	for child := range n.ChildNodes() {
+		if isElement(child, "caption") {
+			w.flow(child)
 		}
 	}
+	rows := tableRows(n)
 	if !slices.ContainsFunc(rows, func(cells []*html.Node) bool { return len(cells) > 1 }) {
 		for i := 0; i < len(rows) && !w.full(); i++ {
 			w.flow(rows[i][0])
@@ -39,21 +33,43 @@ func (w *writer) table(n *html.Node) {
 	texts := w.cellTexts(rows)
 	if w.markup && attribute(n, "role") != "presentation" && isData(rows, texts) {
 		w.lineBreak(2)
-		w.text(Table(alignSpans(rows, texts)), true)
+		w.lines(Table(alignSpans(rows, texts)))
 		w.lineBreak(2)
 		return
 	}
 	for _, row := range texts {
-		row = slices.DeleteFunc(row, func(text string) bool { return text == "" })
-		separator := " | "
-		if slices.ContainsFunc(row, func(text string) bool { return strings.Contains(text, "\n") }) {
-			separator = "\n"
-		} else if len(row) == 2 && strings.HasSuffix(row[0], ":") {
-			separator = " "
-		}
-		w.text(strings.Join(row, separator), true)
+		w.lines(joinCells(row))
 		w.lineBreak(1)
 	}
+}
+
+// tableRows gives the cells of each row that has any.
+func tableRows(table *html.Node) [][]*html.Node {
+	var rows [][]*html.Node
+	for section := range table.ChildNodes() {
+		if isElement(section, "caption") {
+			continue
+		}
+		for row := range section.ChildNodes() {
+			cells := slices.DeleteFunc(slices.Collect(row.ChildNodes()), func(c *html.Node) bool { return c.Type != html.ElementNode })
+			if len(cells) > 0 {
+				rows = append(rows, cells)
+			}
+		}
+	}
+	return rows
+}
+
+// joinCells writes a row of a layout table.
+func joinCells(row []string) string {
+	row = slices.DeleteFunc(row, func(text string) bool { return text == "" })
+	switch {
+	case slices.ContainsFunc(row, func(text string) bool { return strings.Contains(text, "\n") }):
+		return strings.Join(row, "\n")
+	case len(row) == 2 && strings.HasSuffix(row[0], ":"):
+		return strings.Join(row, " ")
+	}
+	return strings.Join(row, " | ")
 }
 
 func (w *writer) cellTexts(rows [][]*html.Node) [][]string {
@@ -67,7 +83,8 @@ func (w *writer) cellTexts(rows [][]*html.Node) [][]string {
 			row[i] = string(inner.out)
 			size += len(row[i])
 		}
-		if texts = append(texts, row); w.stopAfter > 0 && size > w.stopAfter {
+		texts = append(texts, row)
+		if w.stopAfter > 0 && size > w.stopAfter {
 			break
 		}
 	}
@@ -111,7 +128,8 @@ func alignSpans(rows [][]*html.Node, texts [][]string) [][]string {
 			x := len(grid[y])
 			grid[y] = append(grid[y], text)
 			for column := x; column < maxColumns && column-x < span(rows[y][i], "colspan"); column++ {
-				if coveredUntil[column] = y + min(len(texts), span(rows[y][i], "rowspan")); column > x {
+				coveredUntil[column] = y + min(len(texts), span(rows[y][i], "rowspan"))
+				if column > x {
 					grid[y] = append(grid[y], "")
 				}
 			}
@@ -141,16 +159,21 @@ func Table(rows [][]string) string {
 		columns := 0
 		for x, cell := range row {
 			if used[x] {
-				out.WriteString("| ")
-				if cell = strings.Join(strings.Fields(cell), " "); cell != "" {
-					out.WriteString(strings.ReplaceAll(cell, "|", `\|`) + " ")
-				}
+				out.WriteString(markdownCell(cell))
 				columns++
 			}
 		}
-		if out.WriteString("|\n"); heading {
+		out.WriteString("|\n")
+		if heading {
 			out.WriteString(strings.Repeat("|-", columns) + "|\n")
 		}
 	}
 	return strings.TrimSuffix(out.String(), "\n")
+}
+
+func markdownCell(text string) string {
+	if text = strings.Join(strings.Fields(text), " "); text == "" {
+		return "| "
+	}
+	return "| " + strings.ReplaceAll(text, "|", `\|`) + " "
 }

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"hash/maphash"
 	"slices"
 	"strings"
@@ -29,8 +30,13 @@ func (t *Thread) Read(m mail.Message) Text {
 	text := Read(m)
 	lines := strings.Split(text.Full, "\n")
 	if in, found := findIntro(lines, 0); found {
-		text.New = t.newText(lines, in, text.Full)
+		text.New = cmp.Or(t.newText(lines, in), text.Full)
 	}
+	t.remember(lines)
+	return text
+}
+
+func (t *Thread) remember(lines []string) {
 	previous := ""
 	for i := 0; i < len(lines) && len(t.seen) < maxPhrases; i++ {
 		words := plainWords(lines[i])
@@ -39,7 +45,6 @@ func (t *Thread) Read(m mail.Message) Text {
 			t.seen[t.key(previous, word)], previous = true, word
 		}
 	}
-	return text
 }
 
 func (t *Thread) key(first, second string) uint64 {
@@ -51,7 +56,7 @@ func (t *Thread) knows(previous string, words []string) bool {
 	if len(words) == 0 || t.seen[t.key(strings.Join(words, " "), "")] {
 		return true
 	}
-	if len(words) < 3 {
+	if len(words) < 3 { // So few words are weak evidence without the one before them.
 		words = slices.Concat([]string{previous}, words)
 	}
 	for i := 1; i < len(words); i++ {
@@ -62,45 +67,50 @@ func (t *Thread) knows(previous string, words []string) bool {
 	return true
 }
 
-// newText keeps what is above the first intro. Below it, it keeps what is new, under the known line that it follows
-// and the intro that says whose text it stands in.
-func (t *Thread) newText(lines []string, first intro, full string) string {
+// newText keeps what is above the first intro. Below it, it keeps what is new, under the intro that says whose text it stands in.
+func (t *Thread) newText(lines []string, first intro) string {
 	kept := slices.Clone(trimRules(lines[:first.start]))
-	previous := ""
+	lastWord := ""
 	for in, more := first, true; more; {
 		var next intro
 		if next, more = findIntro(lines, in.end); !more {
 			next.start = len(lines)
 		}
 		body := min(nextText(lines, in.end), next.start)
-		heading := slices.Concat([]string{""}, lines[in.start:body])
-		if body == len(lines) {
-			kept = append(kept, heading...) // it introduces nothing
-		}
-		inQuote := isQuoted(item(lines, body))
-		var context []string
-		keeping := false
-		for _, line := range lines[body:next.start] {
-			words := plainWords(line)
-			switch written := inQuote && !isQuoted(line) && !isRule(line); {
-			case written || !t.knows(previous, words):
-				kept = append(append(append(kept, heading...), context...), line)
-				heading, context, keeping = nil, nil, true
-			case len(words) > 0:
-				context, keeping = []string{line}, false
-			case keeping:
-				kept = append(kept, line)
-			}
-			if len(words) > 0 {
-				previous = words[len(words)-1]
-			}
+		var unseen []string
+		unseen, lastWord = t.unseenLines(lines[body:next.start], lastWord)
+		// An intro with nothing at all below it may be the writer's own words.
+		if len(unseen) > 0 || body == len(lines) {
+			kept = append(kept, slices.Concat([]string{""}, lines[in.start:body], unseen)...)
 		}
 		in = next
 	}
-	if text := tidy(strings.Join(trimRules(kept), "\n")); text != "" {
-		return text
+	return tidy(strings.Join(trimRules(kept), "\n"))
+}
+
+// unseenLines gives what is new in a quoted message, each piece under the known line that it follows.
+// previous is the last word above the message, and last is the last word in it.
+func (t *Thread) unseenLines(lines []string, previous string) (unseen []string, last string) {
+	inQuote := isQuoted(item(lines, 0))
+	var context []string
+	keeping := false
+	for _, line := range lines {
+		words := plainWords(line)
+		isAnswer := inQuote && !isQuoted(line) && !isRule(line)
+		switch {
+		case isAnswer || !t.knows(previous, words):
+			unseen = append(append(unseen, context...), line)
+			context, keeping = nil, true
+		case len(words) > 0:
+			context, keeping = []string{line}, false
+		case keeping:
+			unseen = append(unseen, line)
+		}
+		if len(words) > 0 {
+			previous = words[len(words)-1]
+		}
 	}
-	return full
+	return unseen, previous
 }
 
 // decoration is what differs between the HTML and the plain form of the same words.
@@ -110,5 +120,6 @@ func plainWords(line string) []string {
 	if strings.ContainsAny(line, "]<") {
 		line = decoration().ReplaceAllString(line, " ")
 	}
-	return strings.FieldsFunc(strings.ToLower(line), func(r rune) bool { return !unicode.In(r, unicode.L, unicode.M, unicode.N, unicode.So) })
+	isSeparator := func(r rune) bool { return !unicode.In(r, unicode.L, unicode.M, unicode.N, unicode.So) }
+	return strings.FieldsFunc(strings.ToLower(line), isSeparator)
 }

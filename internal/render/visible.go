@@ -3,14 +3,13 @@ package render
 import (
 	"slices"
 	"strings"
-	"unicode"
 
 	"golang.org/x/net/html"
 )
 
 // unseenTags never show their content in a mail program.
-var unseenTags = set(`head title script style template iframe frameset noframes noembed object embed applet
-	audio canvas datalist map rp xml desc metadata defs symbol annotation annotation-xml`)
+var unseenTags = wordSet{words: `head title script style template iframe frameset noframes noembed object embed applet
+	audio canvas datalist map rp xml desc metadata defs symbol annotation annotation-xml`}
 
 // A tree is a body that holds only what shows.
 type tree struct {
@@ -28,6 +27,10 @@ const (
 	flowStruck    = "s"
 )
 
+// maxPixelSide is the longest side, in pixels, of an image that is there only to be fetched.
+const maxPixelSide = 3
+
+// A pruner marks the nodes that show on some screen, and then removes the rest.
 type pruner struct {
 	sheet  *sheet
 	seen   map[*html.Node]bool
@@ -55,28 +58,42 @@ func visibleTree(source string, on screens, n *notes) tree {
 
 func (p *pruner) mark(parent *html.Node, inherited look, screen screens) {
 	for n := range parent.ChildNodes() {
-		switch {
-		case n.Type == html.CommentNode:
-			// Outlook for Windows draws a background or a button from VML in a conditional comment.
-			inherited.pictured = inherited.pictured || strings.HasPrefix(n.Data, "[if") && (strings.Contains(n.Data, "<v:fill") || strings.Contains(n.Data, "fillcolor="))
-		case n.Type == html.TextNode:
-			p.seen[n] = p.seen[n] || isBlank(n.Data) || inherited.showsText()
-		case n.Type == html.ElementNode && !unseenTags[n.Data]:
-			declarations := p.sheet.cascade(n, screen)
-			b := computeBox(n, inherited, declarations)
-			if b.gone || n.Data == "img" && (b.invisible || min(b.width, b.height, b.maxWidth, b.maxHeight) <= 3) {
-				continue
-			}
-			if !p.seen[n] {
+		switch n.Type {
+		case html.CommentNode:
+			inherited.overImage = inherited.overImage || drawsBackground(n.Data)
+		case html.TextNode:
+			if isBlank(n.Data) || inherited.showsText() {
 				p.seen[n] = true
-				setFlow(n, &b)
 			}
-			if p.styles != nil {
-				p.styles[n] = declarations
-			}
-			p.mark(n, b.look, screen)
+		case html.ElementNode:
+			p.markElement(n, inherited, screen)
 		}
 	}
+}
+
+// drawsBackground knows the conditional comment from which Outlook for Windows draws a background or a button in VML.
+func drawsBackground(comment string) bool {
+	return strings.HasPrefix(comment, "[if") && (strings.Contains(comment, "<v:fill") || strings.Contains(comment, "fillcolor="))
+}
+
+func (p *pruner) markElement(n *html.Node, inherited look, screen screens) {
+	if unseenTags.has(n.Data) {
+		return
+	}
+	declarations := p.sheet.cascade(n, screen)
+	b := computeBox(n, inherited, declarations)
+	isPixel := n.Data == "img" && (b.invisible || min(b.width, b.height, b.maxWidth, b.maxHeight) <= maxPixelSide)
+	if isPixel || b.isGone(n) {
+		return
+	}
+	if !p.seen[n] {
+		p.seen[n] = true
+		setFlow(n, &b)
+	}
+	if p.styles != nil {
+		p.styles[n] = declarations
+	}
+	p.mark(n, b.look, screen)
 }
 
 func setFlow(n *html.Node, b *box) {
@@ -106,7 +123,8 @@ func hasFlow(n *html.Node, flow string) bool {
 func (p *pruner) prune(parent *html.Node) {
 	var next *html.Node
 	for n := parent.FirstChild; n != nil; n = next {
-		if next = n.NextSibling; p.seen[n] {
+		next = n.NextSibling
+		if p.seen[n] {
 			p.prune(n)
 			continue
 		}
@@ -126,10 +144,6 @@ func (p *pruner) noteLoss(n *html.Node) {
 			p.noteLoss(child)
 		}
 	}
-}
-
-func hasWords(text string) bool {
-	return strings.ContainsFunc(text, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) })
 }
 
 // isRemark tells a comment with something to say from the markers that Office and Exchange write.

@@ -10,8 +10,8 @@ import (
 // maxPrefix bounds the quote marks and indentation before a line.
 const maxPrefix = 24
 
-var blockTags = set(`address article aside blockquote body caption center dd details dialog div dl dt fieldset figcaption figure
-	footer form h1 h2 h3 h4 h5 h6 header hr legend li main nav ol option p pre section summary table tbody td tfoot th thead tr ul`)
+var blockTags = wordSet{words: `address article aside blockquote body caption center dd details dialog div dl dt fieldset figcaption figure
+	footer form h1 h2 h3 h4 h5 h6 header hr legend li main nav ol option p pre section summary table tbody td tfoot th thead tr ul`}
 
 type textOptions struct {
 	// markup asks for Markdown headings, links and struck text, and names for images.
@@ -51,28 +51,33 @@ func (w *writer) children(parent *html.Node) {
 		return
 	}
 	for n := parent.FirstChild; n != nil && !w.full(); n = n.NextSibling {
-		if n.Type == html.TextNode {
-			w.text(n.Data, hasFlow(parent, flowPre))
-		} else {
+		switch {
+		case n.Type != html.TextNode:
 			w.element(n)
+		case hasFlow(parent, flowPre):
+			w.lines(n.Data)
+		default:
+			w.words(n.Data)
 		}
 	}
 }
 
-func (w *writer) text(text string, pre bool) {
-	if pre {
-		for line := range strings.Lines(text) {
-			if words := strings.TrimRight(line, "\r\n"); !isBlank(words) {
-				w.word(words)
-			} else if words != "" {
-				w.space = true
-			}
-			if strings.HasSuffix(line, "\n") {
-				w.breaks++
-			}
+// lines writes text with its spaces and line breaks.
+func (w *writer) lines(text string) {
+	for line := range strings.Lines(text) {
+		if words := strings.TrimRight(line, "\r\n"); !isBlank(words) {
+			w.word(words)
+		} else if words != "" {
+			w.space = true
 		}
-		return
+		if strings.HasSuffix(line, "\n") {
+			w.breaks++
+		}
 	}
+}
+
+// words writes text with each run of white space as one space.
+func (w *writer) words(text string) {
 	for text != "" && !w.full() {
 		end := strings.IndexFunc(text, isSpace)
 		if end < 0 {
@@ -87,21 +92,26 @@ func (w *writer) text(text string, pre bool) {
 }
 
 func (w *writer) word(word string) {
-	switch {
-	case len(w.out) == 0 || w.breaks > 0:
-		if len(w.out) > 0 && w.breaks > 1 {
-			w.out = append(append(w.out, '\n'), strings.TrimRight(min(w.prefix, w.lastPrefix), " ")...)
-		}
-		if len(w.out) > 0 {
-			w.out = append(w.out, '\n')
-		}
-		w.out = append(append(w.out, w.prefix[:max(0, len(w.prefix)-len(w.bullet))]...), w.bullet...)
-		w.bullet, w.lastPrefix = "", w.prefix
-	case w.space:
+	if len(w.out) == 0 || w.breaks > 0 {
+		w.startLine()
+	} else if w.space {
 		w.out = append(w.out, ' ')
 	}
 	w.out = append(append(w.out, w.opening...), word...)
 	w.breaks, w.space, w.opening = 0, false, ""
+}
+
+func (w *writer) startLine() {
+	if len(w.out) > 0 {
+		w.out = append(w.out, '\n')
+		if w.breaks > 1 {
+			// An empty line belongs to the outer of the two blocks that it parts, whose prefix sorts first.
+			w.out = append(w.out, strings.TrimRight(min(w.prefix, w.lastPrefix), " ")+"\n"...)
+		}
+	}
+	w.out = append(w.out, w.prefix[:max(0, len(w.prefix)-len(w.bullet))]...)
+	w.out = append(w.out, w.bullet...)
+	w.bullet, w.lastPrefix = "", w.prefix
 }
 
 func (w *writer) lineBreak(count int) { w.breaks = max(w.breaks, count) }
@@ -124,7 +134,7 @@ func (w *writer) element(n *html.Node) {
 		w.superscript(n)
 	case "h1", "h2", "h3", "h4", "h5", "h6":
 		w.lineBreak(2)
-		w.wrap(n, "######"[:n.Data[1]-'0']+" ", "")
+		w.wrap(n, strings.Repeat("#", int(n.Data[1]-'0'))+" ", "")
 		w.lineBreak(1)
 	case "blockquote":
 		w.indented(n, "> ", "")
@@ -149,7 +159,7 @@ func (w *writer) flow(n *html.Node) {
 	breaks := 0
 	if n.Data == "p" && !hasFlow(n, flowTight) {
 		breaks = 2
-	} else if blockTags[n.Data] || hasFlow(n, flowBlock) {
+	} else if blockTags.has(n.Data) || hasFlow(n, flowBlock) {
 		breaks = 1
 	}
 	w.lineBreak(breaks)
@@ -162,7 +172,7 @@ func (w *writer) flow(n *html.Node) {
 	w.lineBreak(breaks)
 }
 
-// wrap puts marks around an element's text, if it has any.
+// wrap is enclose for the marks that only Markdown has.
 func (w *writer) wrap(n *html.Node, opening, closing string) {
 	if !w.markup {
 		opening, closing = "", ""
@@ -170,6 +180,7 @@ func (w *writer) wrap(n *html.Node, opening, closing string) {
 	w.enclose(n, opening, closing)
 }
 
+// enclose puts marks around an element's text, if it has any.
 func (w *writer) enclose(n *html.Node, opening, closing string) (wrote bool) {
 	start, before := len(w.out), w.opening
 	w.opening += opening
@@ -201,15 +212,17 @@ func (w *writer) link(n *html.Node) {
 		w.lineBreak(1)
 		defer w.lineBreak(1)
 	}
-	label := writeText(n, textOptions{stopAfter: len(target) + 16})
+	label := writeText(n, textOptions{stopAfter: 2*len(target) + len("https://")}) // Enough to tell whether it repeats the target.
 	w.inLink = true
 	switch {
 	case repeatsTarget(label, target):
 		w.children(n)
 	case !w.markup:
 		w.enclose(n, "", " <"+target+">")
-	case !w.enclose(n, "[", "]("+target+")") && hasImage(n):
-		w.word("[image](" + target + ")")
+	default:
+		if wrote := w.enclose(n, "[", "]("+target+")"); !wrote && hasImage(n) {
+			w.word("[image](" + target + ")")
+		}
 	}
 	w.inLink = false
 }
@@ -243,19 +256,19 @@ func (w *writer) list(n *html.Node) {
 		number = 1
 	}
 	w.lineBreak(1)
-	for item := n.FirstChild; item != nil && !w.full(); item = item.NextSibling {
+	for child := n.FirstChild; child != nil && !w.full(); child = child.NextSibling {
 		switch {
-		case item.Type == html.TextNode:
-			w.text(item.Data, false)
-		case n.Data == "ol" && item.Data == "li":
-			if value, err := strconv.Atoi(attribute(item, "value")); err == nil {
+		case child.Type == html.TextNode:
+			w.words(child.Data)
+		case n.Data == "ol" && child.Data == "li":
+			if value, err := strconv.Atoi(attribute(child, "value")); err == nil {
 				number = value
 			}
 			bullet := listLabel(attribute(n, "type"), number) + ". "
-			w.indented(item, strings.Repeat(" ", len(bullet)), bullet)
+			w.indented(child, strings.Repeat(" ", len(bullet)), bullet)
 			number++
 		default:
-			w.element(item)
+			w.element(child)
 		}
 	}
 	w.lineBreak(1)

@@ -1,0 +1,100 @@
+package render
+
+import "strings"
+
+// applyPaint ignores a value that is not valid, as a browser does.
+func (b *box) applyPaint(property, value string) {
+	switch property {
+	case "text-decoration", "text-decoration-line":
+		b.struck = strings.Contains(value, "line-through")
+	case "color", "-webkit-text-fill-color":
+		b.setColour(value)
+	case "background", "background-color", "background-image":
+		b.setBackground(property, value)
+	case "background-clip", "-webkit-background-clip":
+		b.textIsImage = value == "text"
+	case "font-size":
+		b.setFontSize(value)
+	case "font":
+		b.setFont(value)
+	case "opacity":
+		b.setOpacity(value)
+	case "filter":
+		if name, arguments := splitFunction(value); name == "opacity" && len(arguments) == 1 {
+			b.setOpacity(arguments[0])
+		}
+	case "visibility":
+		b.invisible = value == "hidden" || value == "collapse" || b.invisible && value != "visible"
+	case "white-space":
+		b.pre = strings.HasPrefix(value, "pre") || value == "break-spaces"
+	}
+}
+
+func (b *box) setColour(value string) {
+	switch c, ok := parseColour(value); {
+	case ok:
+		b.foreground = c
+	case value == "inherit", value == "unset":
+		b.foreground = b.parent.foreground
+	case value == "initial":
+		b.foreground = black
+	}
+}
+
+func (b *box) setBackground(property, value string) {
+	if property != "background-color" {
+		b.hasImage = strings.Contains(value, "url(") && !isEmptyURL(value) || strings.Contains(value, "gradient(")
+	}
+	if property == "background" && value == "none" {
+		b.fill = colour{}
+	}
+	for _, word := range splitCSS(value, " ,\t\n") {
+		if c, ok := parseColour(word); ok {
+			b.fill = c
+		} else if word == "currentcolor" {
+			b.fill = b.foreground
+		}
+	}
+}
+
+func (b *box) setOpacity(value string) {
+	if opacity, ok := length(value, 0, 1); ok {
+		b.ownOpacity = min(1, opacity)
+	}
+}
+
+// setFont takes the size from the shorthand, where a weight such as 400 may come before it.
+func (b *box) setFont(value string) {
+	for _, word := range splitCSS(value, " /\t\n") {
+		isWeight := len(word) == 3 && strings.HasSuffix(word, "00")
+		if !isWeight && b.setFontSize(word) {
+			return
+		}
+	}
+}
+
+var sizeKeywords = wordSet{words: "xx-small x-small small medium large x-large xx-large xxx-large initial"}
+
+// setFontSize reports whether value is a size. One that cannot be worked out counts as readable.
+func (b *box) setFontSize(value string) bool {
+	size, ok := length(value, b.parent.fontSize, b.parent.fontSize)
+	switch {
+	case sizeKeywords.has(value):
+		size, ok = defaultFontSize, true
+	case value == "inherit":
+		size, ok = b.parent.fontSize, true
+	case value == "smaller":
+		size, ok = b.parent.fontSize/1.2, true
+	case !ok && strings.Contains(value, "("):
+		size, ok = defaultFontSize, true
+	}
+	if ok && size >= 0 {
+		b.fontSize = size
+	}
+	return ok
+}
+
+func isEmptyURL(value string) bool {
+	_, inner, _ := strings.Cut(value, "url(")
+	return strings.HasPrefix(strings.TrimLeft(inner, `"' `), ")")
+}

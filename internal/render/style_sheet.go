@@ -1,0 +1,183 @@
+package render
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/andybalholm/cascadia"
+	"golang.org/x/net/html"
+)
+
+const (
+	// maxStyleWork bounds the selector steps and declarations tried for one body.
+	maxStyleWork = 5_000_000
+	// selectorWork is what reading one selector counts for.
+	selectorWork   = 50
+	maxSelector    = 512
+	maxRuleNesting = 8
+)
+
+// A rule is one selector with its block.
+type rule struct {
+	steps       []step
+	compiled    bool
+	specificity cascadia.Specificity
+	order       int
+	screens     screens
+	block       *ruleBlock
+}
+
+// A ruleBlock is parsed when one of its selectors first matches. In a template, most never do.
+type ruleBlock struct {
+	source string
+	parsed []declaration
+}
+
+func (b *ruleBlock) declarations() []declaration {
+	if b.parsed == nil {
+		b.parsed = parseDeclarations(b.source)
+	}
+	return b.parsed
+}
+
+// A sheet is a body's style rules, indexed by a class, id or tag that their subject must have.
+type sheet struct {
+	rules      map[string][]*rule
+	count      int
+	responsive bool
+	work       int
+	// inline has each style attribute that was parsed, since editors repeat the same few.
+	inline map[string][]declaration
+}
+
+func readSheet(root *html.Node) *sheet {
+	s := &sheet{rules: map[string][]*rule{}, inline: map[string][]declaration{}}
+	for n := range root.Descendants() {
+		if isElement(n, "style") && n.FirstChild != nil {
+			css := strings.ReplaceAll(strings.ReplaceAll(n.FirstChild.Data, "<!--", " "), "-->", " ")
+			s.add(stripComments(css), screensOf(attribute(n, "media")), 0)
+		}
+	}
+	return s
+}
+
+func (s *sheet) add(css string, on screens, nesting int) {
+	if on == 0 || nesting >= maxRuleNesting {
+		return
+	}
+	for css != "" {
+		var prelude, block string
+		prelude, block, css = cutRule(css)
+		switch lower := strings.ToLower(prelude); {
+		case strings.HasPrefix(lower, "@media"):
+			s.add(block, on&screensOf(lower[len("@media"):]), nesting+1)
+		case strings.HasPrefix(lower, "@layer"), strings.HasPrefix(lower, "@supports") && !strings.Contains(lower, "not"):
+			s.add(block, on, nesting+1)
+		case !strings.HasPrefix(lower, "@"):
+			s.addRule(prelude, block, on)
+		}
+	}
+}
+
+// cutRule takes the first rule off css. One with no block, such as @import, is given as empty.
+func cutRule(css string) (prelude, block, rest string) {
+	css = strings.TrimSpace(css)
+	stops := "{"
+	if strings.HasPrefix(css, "@") {
+		stops = "{;"
+	}
+	start := scanCSS(css, stops)
+	if start >= len(css) {
+		return "", "", ""
+	}
+	rest = css[start+1:]
+	if css[start] == ';' {
+		return "", "", rest
+	}
+	end := scanCSS(rest, "}")
+	return strings.TrimSpace(css[:start]), rest[:end], rest[min(end+1, len(rest)):]
+}
+
+func (s *sheet) addRule(selectors, block string, on screens) {
+	shared := &ruleBlock{source: block}
+	for _, selector := range splitCSS(selectors, ",") {
+		s.work += selectorWork
+		if len(selector) > maxSelector || s.exhausted() {
+			continue
+		}
+		if steps := splitSteps(selector); len(steps) > 0 {
+			key := indexKey(steps[len(steps)-1].text)
+			s.rules[key] = append(s.rules[key], &rule{steps: steps, order: s.count, screens: on, block: shared})
+			s.count++
+			s.responsive = s.responsive || on != anyScreen
+		}
+	}
+}
+
+func (s *sheet) exhausted() bool { return s.work > maxStyleWork }
+
+// cascade gives the declarations that apply to an element, weakest first. The caller must not change them.
+func (s *sheet) cascade(n *html.Node, screen screens) []declaration {
+	var blocks [][]declaration
+	for _, r := range s.matchingRules(n, screen) {
+		blocks = append(blocks, r.block.declarations())
+	}
+	inline := s.inlineStyle(attribute(n, "style"))
+	if blocks == nil {
+		return inline
+	}
+	return importantLast(slices.Concat(append(blocks, inline)...))
+}
+
+func (s *sheet) inlineStyle(style string) []declaration {
+	declarations, known := s.inline[style]
+	if !known {
+		declarations = importantLast(parseDeclarations(style))
+		s.inline[style] = declarations
+	}
+	return declarations
+}
+
+func importantLast(declarations []declaration) []declaration {
+	var important []declaration
+	ordinary := declarations[:0]
+	for _, d := range declarations {
+		if d.important {
+			important = append(important, d)
+		} else {
+			ordinary = append(ordinary, d)
+		}
+	}
+	return append(ordinary, important...)
+}
+
+// matchingRules gives an element's rules, weakest first.
+func (s *sheet) matchingRules(n *html.Node, screen screens) []*rule {
+	if s.count == 0 {
+		return nil
+	}
+	var matched []*rule
+	try := func(candidates []*rule) {
+		for _, r := range candidates {
+			s.work++
+			if s.exhausted() {
+				return
+			}
+			if r.screens&screen != 0 && r.compile() && s.matches(r.steps, n) {
+				matched = append(matched, r)
+				s.work += len(r.block.declarations())
+			}
+		}
+	}
+	try(s.rules["*"])
+	try(s.rules[n.Data])
+	try(s.rules["#"+attribute(n, "id")])
+	for class := range strings.FieldsSeq(attribute(n, "class")) {
+		try(s.rules["."+class])
+	}
+	slices.SortFunc(matched, func(a, b *rule) int {
+		return cmp.Or(slices.Compare(a.specificity[:], b.specificity[:]), a.order-b.order)
+	})
+	return matched
+}

@@ -110,7 +110,8 @@ func TestDownloadRefusals(t *testing.T) {
 
 func TestAllowedNameCannotLeadToThisComputerOrMetadata(t *testing.T) {
 	for _, address := range []string{
-		"127.0.0.1", "::1", "::ffff:127.0.0.1", "0.0.0.0", "169.254.169.254", "fe80::1%eth0", "fd00:ec2::254", "168.63.129.16", "64:ff9b::a9fe:a9fe",
+		"127.0.0.1", "::1", "::ffff:127.0.0.1", "0.0.0.0", "169.254.169.254", "fe80::1%eth0", "fd00:ec2::254", "168.63.129.16",
+		"64:ff9b::a9fe:a9fe",
 	} {
 		options, _ := fileHost(t, address)
 		options.Dial = func(context.Context, string, string) (net.Conn, error) {

@@ -17,7 +17,8 @@ func TestReplyHasTextThenSignatureThenQuote(t *testing.T) {
 	wantOnceInOrder(t, d.Body.HTML, "Agreed", `id="Signature"`, "Purchasing", `id="appendonsend"`, "<hr", `id="divRplyFwdMsg"`,
 		"Pat Roe &lt;pat@fabrikam.example&gt;", "Price is 40", "cid:logo@fabrikam")
 	wantNone(t, d.Body.HTML+d.Body.Text, "steal", "]]>")
-	if d.Subject != "Re: Offer" || d.InReplyTo != "<p@fabrikam.example>" || strings.Join(d.References, " ") != "<r@fabrikam.example> <p@fabrikam.example>" {
+	if d.Subject != "Re: Offer" || d.InReplyTo != "<p@fabrikam.example>" ||
+		strings.Join(d.References, " ") != "<r@fabrikam.example> <p@fabrikam.example>" {
 		t.Errorf("threading: %q %q %q", d.Subject, d.InReplyTo, d.References)
 	}
 	if len(d.Carried) != 1 || d.Carried[0].ID != "logo" {
@@ -103,7 +104,8 @@ func TestMarkupCanBeQuotedOnPurpose(t *testing.T) {
 }
 
 func BenchmarkReply(b *testing.B) {
-	const row = `<tr><td class="cell" style="padding:8px;font-family:Arial;color:#333"><a href="https://a.example/x">Offer</a> ends soon.</td></tr>`
+	const row = `<tr><td class="cell" style="padding:8px;font-family:Arial;color:#333">` +
+		`<a href="https://a.example/x">Offer</a> ends soon.</td></tr>`
 	parent := offer()
 	parent.Body.HTML = `<style>.cell{font-size:14px}</style><table>` + strings.Repeat(row, 100_000/len(row)) + `</table>`
 	b.ReportAllocs()

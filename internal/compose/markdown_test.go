@@ -28,7 +28,8 @@ func TestMarkdown(t *testing.T) {
 			t.Errorf("%q lacks %q:\n%s", source, want, got)
 		}
 	}
-	text := mustNew(t, Request{Body: new("Dear <Name>,\nsee [terms](https://a.example/t).\n\n1. one\n2. two\n\n| a | b |\n|-|-|\n| 12 | 34 |")}).Body.Text
+	source := "Dear <Name>,\nsee [terms](https://a.example/t).\n\n1. one\n2. two\n\n| a | b |\n|-|-|\n| 12 | 34 |"
+	text := mustNew(t, Request{Body: &source}).Body.Text
 	wantOnceInOrder(t, text, "Dear <Name>,\nsee", "https://a.example/t", "1. one", "2. two", "12", "34")
 	wantNone(t, text, "1234")
 }

@@ -56,17 +56,29 @@ func TestMIMEHasTheSimplestStructure(t *testing.T) {
 	image, file := memoryFile("a.png", "pixels"), memoryFile("a.pdf", "pages")
 	image.ContentID = "a@b"
 	plain, rich := mail.Body{Text: "Hi"}, mail.Body{Text: "Hi", HTML: "<p>Hi</p>"}
-	for want, d := range map[string]mail.Draft{
-		"text/plain": {Body: plain},
-		"multipart/alternative text/plain text/html":                                                             {Body: rich},
-		"multipart/mixed text/plain application/pdf":                                                             {Body: plain, Files: []mail.File{file}},
-		"multipart/mixed text/plain message/rfc822 text/plain":                                                   {Body: plain, Files: []mail.File{memoryFile("a.eml", "Subject: x\n\nHi\n")}},
-		"multipart/mixed text/plain application/octet-stream":                                                    {Body: plain, Files: []mail.File{memoryFile("a.eml", strings.Repeat("x", 2000))}},
-		"multipart/mixed multipart/related multipart/alternative text/plain text/html image/png application/pdf": {Body: rich, Files: []mail.File{file, image}},
+	for _, c := range []struct {
+		want  string
+		draft mail.Draft
+	}{
+		{"text/plain", mail.Draft{Body: plain}},
+		{"multipart/alternative text/plain text/html", mail.Draft{Body: rich}},
+		{"multipart/mixed text/plain application/pdf", mail.Draft{Body: plain, Files: []mail.File{file}}},
+		{
+			"multipart/mixed text/plain message/rfc822 text/plain",
+			mail.Draft{Body: plain, Files: []mail.File{memoryFile("a.eml", "Subject: x\n\nHi\n")}},
+		},
+		{
+			"multipart/mixed text/plain application/octet-stream",
+			mail.Draft{Body: plain, Files: []mail.File{memoryFile("a.eml", strings.Repeat("x", 2000))}},
+		},
+		{
+			"multipart/mixed multipart/related multipart/alternative text/plain text/html image/png application/pdf",
+			mail.Draft{Body: rich, Files: []mail.File{file, image}},
+		},
 	} {
-		d.From = self.Address
-		if got := roundTrip(t, d).Types; got != want {
-			t.Errorf("got %q, want %q", got, want)
+		c.draft.From = self.Address
+		if got := roundTrip(t, c.draft).Types; got != c.want {
+			t.Errorf("got %q, want %q", got, c.want)
 		}
 	}
 }
@@ -111,7 +123,8 @@ func TestMIMERefusesBrokenInput(t *testing.T) {
 	short.Size++
 	wantCode(t, WriteMIME(t.Context(), io.Discard, mail.Draft{Files: []mail.File{short}}, time.Now()), mail.Conflict)
 	for _, d := range []mail.Draft{
-		{Subject: "a\r\nBcc: x@evil.test"}, {From: mail.Address{Name: "a\nb"}}, {InReplyTo: "<a>\n"}, {Files: []mail.File{memoryFile("a\n.txt", "")}},
+		{Subject: "a\r\nBcc: x@evil.test"}, {From: mail.Address{Name: "a\nb"}}, {InReplyTo: "<a>\n"},
+		{Files: []mail.File{memoryFile("a\n.txt", "")}},
 	} {
 		wantCode(t, WriteMIME(t.Context(), io.Discard, d, time.Now()), mail.InvalidArgument)
 	}

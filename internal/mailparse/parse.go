@@ -1,6 +1,6 @@
 // Package mailparse turns MIME into the mail vocabulary. It reads as much of a malformed message as it can.
 //
-// Start at [Parse]. [Decode] is the one place where mail and its files are turned from bytes into text.
+// Start at [Parse]. [Decode] turns bytes into text, for mail and for the files attached to it.
 package mailparse
 
 import (

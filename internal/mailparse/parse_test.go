@@ -98,7 +98,10 @@ func TestParse(t *testing.T) {
 func TestBodies(t *testing.T) {
 	const mixed = "Content-Type: multipart/mixed; boundary=b\n\n"
 	for _, c := range []struct{ name, source, text, html, problem string }{
-		{name: "flowed", source: "Content-Type: text/plain; format=flowed\n\none \ntwo\n> a \n> b\n-- \nKim\n", text: "one two\n> a b\n-- \nKim\n"},
+		{
+			name: "flowed", source: "Content-Type: text/plain; format=flowed\n\none \ntwo\n> a \n> b\n-- \nKim\n",
+			text: "one two\n> a b\n-- \nKim\n",
+		},
 		{name: "flowed without spaces", source: "Content-Type: text/plain; format=flowed; delsp=yes\n\n会 \n议\n", text: "会议\n"},
 		{
 			name: "text after HTML", source: mixed + "--b\nContent-Type: text/html\n\n<p>one\n--b\n\n<two>\n--b--\n",

@@ -160,9 +160,9 @@ func (r *BounceReport) guessRecipients(notice []string, m mail.Message) {
 var (
 	replyCodePattern = lazyPattern(`(?:^|[\s:(#\['"])(?:[45][0-7]\d[ :-]+[^\d\s]|[45][0-7]\d[ :-]+#?[45]\.\d|[45]\.\d\.\d{1,3}\)?\s)`)
 	causeWords       = []string{
-		"unknown", "not exist", "no such", "not found", "n't be found", "invalid", "quota", "is full", "mailbox full", "rejected", "refused", "denied",
-		"blocked", "disabled", "expired", "timed out", "too large", "not recognized", "not listed", "permission", "doesn't have", "exceed", "restricted",
-		"n’t be found", "n’t found", "n't found",
+		"unknown", "not exist", "no such", "not found", "n't found", "n’t found", "n't be found", "n’t be found", "invalid",
+		"quota", "is full", "mailbox full", "too large", "exceed", "expired", "timed out", "not recognized", "not listed", "doesn't have",
+		"rejected", "refused", "denied", "blocked", "disabled", "permission", "restricted",
 	}
 )
 

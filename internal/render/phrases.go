@@ -31,10 +31,11 @@ var labels = sync.OnceValue(func() map[string]label {
 			"skickat,lähetetty,päivämäärä,päiväys,wysłano,wysłane,odesláno,odoslané,dátum,elküldve,küldve,trimis,dată,poslano,gönderildi," +
 			"gönderilen,tarih,отправлено,дата,надіслано,изпратено,στάλθηκε,ημερομηνία,saadetud,dikirim,đã gửi,ส่ง,נשלח,תאריך,تم الإرسال,التاريخ," +
 			"送信日時,日時,日付,发送时间,日期,时间,寄件日期,傳送時間,보낸 날짜,날짜",
-		subjectLabel: "subject,betreff,objet,sujet,asunto,assunto,oggetto,onderwerp,emne,ämne,aihe,temat,předmět,predmet,tárgy,subiect,subiectul," +
-			"naslov,zadeva,konu,тема,относно,θέμα,teema,subjek,chủ đề,เรื่อง,נושא,الموضوع,件名,主题,主旨,제목",
-		otherLabel: "to,cc,bcc,reply-to,importance,attachments,an,à,a,para,aan,til,till,kopi,kopia,kopie,kopio,kópia,vastaanottaja,do,dw,komu,pre," +
-			"címzett,másolatot kap,kime,bilgi,către,prima,кому,копия,копія,προς,κοιν.,אל,עותק,إلى,نسخة,宛先,送信先,收件人,抄送,收件者,副本,받는 사람,참조",
+		subjectLabel: "subject,betreff,objet,sujet,asunto,assunto,oggetto,onderwerp,emne,ämne,aihe,temat,předmět,predmet,tárgy," +
+			"subiect,subiectul,naslov,zadeva,konu,тема,относно,θέμα,teema,subjek,chủ đề,เรื่อง,נושא,الموضوع,件名,主题,主旨,제목",
+		otherLabel: "to,cc,bcc,reply-to,importance,attachments,an,à,a,para,aan,til,till,kopi,kopia,kopie,kopio,kópia,vastaanottaja," +
+			"do,dw,komu,pre,címzett,másolatot kap,kime,bilgi,către,prima,кому,копия,копія,προς,κοιν.," +
+			"אל,עותק,إلى,نسخة,宛先,送信先,收件人,抄送,收件者,副本,받는 사람,참조",
 	} {
 		for word := range strings.SplitSeq(words, ",") {
 			table[word] = meaning
@@ -66,9 +67,9 @@ var (
 	// inlineWords are how a writer says that there are answers inside the quote, where nothing else marks them.
 	inlineWords = []string{
 		"inline", "in-line", "in line", "below", "in red", "in blue", "in green", "in bold", "in caps", "in capitals", "in yellow", "highlighted",
-		"unten", "im text", "in rot", "in blau", "ci-dessous", "plus bas", "dans le texte", "en rouge", "en bleu", "abajo", "entre líneas", "en rojo",
-		"en azul", "abaixo", "em vermelho", "em azul", "sotto", "in rosso", "in blu", "hieronder", "in het rood", "nedan", "nedenfor", "poniżej",
-		"níže", "ниже", "нижче", "aşağıda", "インライン", "下記", "见下", "如下", "红色", "아래",
+		"unten", "im text", "in rot", "in blau", "ci-dessous", "plus bas", "dans le texte", "en rouge", "en bleu", "abajo", "entre líneas",
+		"en rojo", "en azul", "abaixo", "em vermelho", "em azul", "sotto", "in rosso", "in blu", "hieronder", "in het rood",
+		"nedan", "nedenfor", "poniżej", "níže", "ниже", "нижче", "aşağıda", "インライン", "下記", "见下", "如下", "红色", "아래",
 	}
 )
 

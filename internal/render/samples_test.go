@@ -3,6 +3,7 @@ package render
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"html"
 	"os"
 	"os/exec"
@@ -84,7 +85,8 @@ func TestTalonReplies(t *testing.T) {
 }
 
 func TestGitHubReplies(t *testing.T) {
-	withHistory := wordSet{words: "email_1_3 email_1_4 email_1_6 email_1_7 email_2_1 email_2_2 email_2_3 email_bullets email_one_is_not_on greedy_on"}
+	withHistory := wordSet{words: `email_1_3 email_1_4 email_1_6 email_1_7 email_2_1 email_2_2 email_2_3
+		email_bullets email_one_is_not_on greedy_on`}
 	for _, f := range samples(t, 20, "email-reply-parser", "[ceg]*.txt") {
 		text := Read(mail.Message{Subject: "Re: Test", Body: mail.Body{Text: f.content}})
 		first, _, _ := strings.Cut(strings.TrimSpace(f.content), "\n")
@@ -163,23 +165,32 @@ func TestMalformedSamples(t *testing.T) {
 	}
 }
 
+// framesPage replaces itself with the texts of its frames, as JSON.
+const framesPage = `<!doctype html><meta charset=utf-8>
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'">
+%s<script>onload = () => {
+	const texts = [...document.querySelectorAll("iframe")].map(f => f.contentDocument.body.innerText)
+	document.documentElement.textContent = JSON.stringify(texts)
+}</script>`
+
 // browserTexts gives the text that Chromium lays out for each page on a desktop, and then on a phone.
 func browserTexts(t *testing.T, pages []sampleFile) []string {
 	t.Helper()
-	page := `<!doctype html><meta charset=utf-8><meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'">`
-	for _, width := range []string{"1000", "375"} {
+	var frames strings.Builder
+	for _, width := range []int{desktopWidth, phoneWidth} {
 		for _, f := range pages {
-			page += `<iframe sandbox=allow-same-origin width=` + width + ` srcdoc="` + html.EscapeString(f.content) + `"></iframe>`
+			fmt.Fprintf(&frames, `<iframe sandbox=allow-same-origin width=%d srcdoc="%s"></iframe>`, width, html.EscapeString(f.content))
 		}
 	}
-	page += `<script>onload = () => { document.documentElement.textContent = JSON.stringify([...document.querySelectorAll("iframe")].map(f => f.contentDocument.body.innerText)) }</script>`
+	page := fmt.Sprintf(framesPage, &frames)
 	dir := t.TempDir()
 	if err := os.WriteFile(filepath.Join(dir, "page.html"), []byte(page), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	dom, err := exec.CommandContext(t.Context(), testenv.Program(t, "chromium"), "--headless", "--no-sandbox", "--disable-gpu", "--no-proxy-server",
-		"--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND", "--user-data-dir="+filepath.Join(dir, "profile"), "--dump-dom",
-		"file://"+filepath.Join(dir, "page.html")).Output()
+	dom, err := exec.CommandContext(t.Context(), testenv.Program(t, "chromium"),
+		"--headless", "--no-sandbox", "--disable-gpu", "--no-proxy-server", "--disable-background-networking",
+		"--host-resolver-rules=MAP * ~NOTFOUND", "--user-data-dir="+filepath.Join(dir, "profile"),
+		"--dump-dom", "file://"+filepath.Join(dir, "page.html")).Output()
 	if err != nil {
 		t.Fatal(err)
 	}

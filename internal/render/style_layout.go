@@ -14,8 +14,9 @@ const (
 	minScale = 0.2
 )
 
-var displays = wordSet{words: `none block inline inline-block flex inline-flex grid inline-grid contents flow-root list-item initial inherit unset revert
-	table inline-table table-row table-cell table-row-group table-header-group table-footer-group table-caption -webkit-box`}
+var displays = wordSet{words: `none block inline inline-block flex inline-flex grid inline-grid contents flow-root list-item
+	table inline-table table-row table-cell table-row-group table-header-group table-footer-group table-caption -webkit-box
+	initial inherit unset revert`}
 
 func (b *box) applyLayout(property, value string) {
 	switch property {

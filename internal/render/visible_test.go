@@ -29,7 +29,8 @@ var hiddenSamples = append(styled(
 	"display:none", "DISPLAY : None !important; display:block", "display:none;display:nonsense", `displ\61 y:n\one`, "display:/**/none",
 	"visibility:hidden", "opacity:0", "opacity:1%", "filter:opacity(0)", "content-visibility:hidden",
 	"font-size:0", "font-size:1px", "font-size:1.0pt", "font-size:.05em", "font:400 0/0 a", "font-size:calc(0px)",
-	"color:white", "color:#FFF", "color:#fefefe", "color:rgb(255 255 255)", "color:hsl(0,0%,100%)", "color:transparent", "color:rgba(0,0,0,.01)",
+	"color:white", "color:#FFF", "color:#fefefe", "color:rgb(255 255 255)", "color:hsl(0,0%,100%)", "color:transparent",
+	"color:rgba(0,0,0,.01)",
 	"color:#123456;background:#123456", "background-color:black", "color:red;background:currentcolor", "color:#fff;background:url()",
 	"-webkit-text-fill-color:transparent", "--c:#fff;color:var(--c)", "display:var(--missing, none)",
 	"height:0;overflow:hidden", "max-height:0;overflow:hidden", "width:1px;height:1px;overflow:hidden",
@@ -115,7 +116,8 @@ func TestHostileBodiesAreBounded(t *testing.T) {
 		"hidden and deep":   {strings.Repeat(`<div class="a">`, 600) + `<p style="display:none">MARKER`, NoteHidden},
 		"too long":          {strings.Repeat("<!---->", maxBody/7+1), NoteCut},
 	} {
-		if text := Read(htmlMessage("Hello" + c.source)); !strings.HasPrefix(text.Full, "Hello") || !slices.Contains(text.Notes, c.note) || strings.Contains(text.Full, "MARKER") {
+		text := Read(htmlMessage("Hello" + c.source))
+		if !strings.HasPrefix(text.Full, "Hello") || !slices.Contains(text.Notes, c.note) || strings.Contains(text.Full, "MARKER") {
 			t.Errorf("%s gave %.40q with %q", name, text.Full, text.Notes)
 		}
 	}

@@ -1,33 +1,37 @@
 package extract
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"io"
 	"strings"
-	"time"
 
 	"github.com/emersion/go-ical"
 
 	"github.com/m365mail/m365mail/internal/mail"
+	"github.com/m365mail/m365mail/internal/render"
 )
 
 const maxCalendarDepth = 16
 
 // calendar gives the events and tasks of an iCalendar file (RFC 5545). One that is malformed is shown as it is.
-func (j *job) calendar(source string) (string, error) {
-	if len(source) > 2*maxText {
-		return "", tooLarge("the calendar is larger than %d MiB", 2*maxText>>20)
+func (j *job) calendar(a mail.Attachment, data []byte) (string, error) {
+	if len(data) > maxTextFile {
+		return "", tooLarge("the calendar is larger than %d MiB", maxTextFile>>20)
 	}
-	calendars, err := decodeCalendars(source)
-	if err != nil {
+	// A line may be folded in the middle of a character (section 3.1).
+	data = bytes.ReplaceAll(bytes.ReplaceAll(data, []byte("\r\n "), nil), []byte("\r\n\t"), nil)
+	source := render.Defuse(j.decode(a, data))
+	calendars, ok := decodeCalendars(source)
+	if !ok {
 		j.note("the calendar is malformed, so its source is shown, with times not converted")
-		return source, nil //nolint:nilerr // the source is still readable
+		return source, nil
 	}
 	var out fieldList
 	for _, calendar := range calendars {
 		zones := newCalendarZones(calendar, j.zone)
-		out.add("Method", value(calendar.Component, ical.PropMethod))
+		out.add("Method", propText(calendar.Component, ical.PropMethod))
 		for _, c := range calendar.Children {
 			if c.Name != ical.CompTimezone && !j.full(out.Len()) && j.ctx.Err() == nil {
 				j.event(&out, c, zones)
@@ -37,17 +41,31 @@ func (j *job) calendar(source string) (string, error) {
 	return out.String(), j.ctx.Err()
 }
 
-func decodeCalendars(source string) (calendars []*ical.Calendar, err error) {
-	malformed := errors.New("malformed calendar")
+func decodeCalendars(source string) (calendars []*ical.Calendar, ok bool) {
 	defer func() {
 		if recover() != nil {
-			err = malformed
+			calendars, ok = nil, false
 		}
 	}()
-	// The decoder recurses without a limit, and stops at lines that hold only spaces.
+	clean, ok := cleanCalendar(source)
+	if !ok {
+		return nil, false
+	}
+	for decoder := ical.NewDecoder(strings.NewReader(clean)); ; {
+		calendar, err := decoder.Decode()
+		if err != nil {
+			return calendars, errors.Is(err, io.EOF)
+		}
+		calendars = append(calendars, calendar)
+	}
+}
+
+// cleanCalendar gives the lines inside components, unless those are unbalanced or nested too deeply.
+// The decoder recurses without a limit, and stops at lines that hold only spaces.
+func cleanCalendar(source string) (string, bool) {
 	var clean strings.Builder
 	depth := 0
-	for line := range strings.Lines(strings.NewReplacer("\r\n ", "", "\r\n\t", "", "\n ", "", "\n\t", "").Replace(source)) {
+	for line := range strings.Lines(strings.NewReplacer("\n ", "", "\n\t", "").Replace(source)) {
 		line = strings.TrimSpace(line)
 		name := strings.ToUpper(line[:max(0, strings.IndexAny(line, ":;"))])
 		switch name {
@@ -57,31 +75,19 @@ func decodeCalendars(source string) (calendars []*ical.Calendar, err error) {
 			depth--
 		}
 		if depth > maxCalendarDepth || depth < 0 {
-			return nil, malformed
+			return "", false
 		}
 		if line != "" && (depth > 0 || name == "END") {
 			clean.WriteString(line + "\r\n")
 		}
 	}
-	if depth != 0 {
-		return nil, malformed
-	}
-	for decoder := ical.NewDecoder(strings.NewReader(clean.String())); ; {
-		calendar, err := decoder.Decode()
-		if errors.Is(err, io.EOF) {
-			return calendars, nil
-		}
-		if err != nil {
-			return nil, err
-		}
-		calendars = append(calendars, calendar)
-	}
+	return clean.String(), depth == 0
 }
 
 var calendarEscapes = strings.NewReplacer(`\\`, `\`, `\n`, "\n", `\N`, "\n", `\,`, ",", `\;`, ";")
 
-// value unescapes by itself, because [ical.Prop.Text] ends at the bare commas that many programs write.
-func value(c *ical.Component, name string) string {
+// propText unescapes by itself, because [ical.Prop.Text] ends at the bare commas that many programs write.
+func propText(c *ical.Component, name string) string {
 	if prop := c.Props.Get(name); prop != nil {
 		return calendarEscapes.Replace(prop.Value)
 	}
@@ -89,7 +95,7 @@ func value(c *ical.Component, name string) string {
 }
 
 func (j *job) event(out *fieldList, c *ical.Component, zones calendarZones) {
-	out.add(cmp.Or(map[string]string{ical.CompEvent: "Event", ical.CompToDo: "Task"}[c.Name], "Entry"), cmp.Or(value(c, ical.PropSummary), "(no title)"))
+	out.add(componentLabel(c), cmp.Or(propText(c, ical.PropSummary), "(no title)"))
 	start, end := zones.read(c.Props.Get(ical.PropDateTimeStart)), zones.read(c.Props.Get(ical.PropDateTimeEnd))
 	if length := c.Props.Get(ical.PropDuration); length != nil && end.raw == "" && !start.IsZero() {
 		if duration, err := length.Duration(); err == nil {
@@ -105,22 +111,32 @@ func (j *job) event(out *fieldList, c *ical.Component, zones calendarZones) {
 	out.add("End", end.String())
 	out.add("Due", zones.read(c.Props.Get(ical.PropDue)).String())
 	out.add("Occurrence", zones.read(c.Props.Get(ical.PropRecurrenceID)).String())
-	if rule := value(c, ical.PropRecurrenceRule); rule != "" {
+	if rule := propText(c, ical.PropRecurrenceRule); rule != "" {
 		out.add("Repeats", rule)
 		out.add("Repeats in zone", start.zoneID)
 	}
 	out.add("Also on", zones.list(c.Props.Values(ical.PropRecurrenceDates)))
 	out.add("Except", zones.list(c.Props.Values(ical.PropExceptionDates)))
-	out.add("Status", value(c, ical.PropStatus))
-	out.add("Location", value(c, ical.PropLocation))
-	out.add("Link", cmp.Or(value(c, "X-MICROSOFT-SKYPETEAMSMEETINGURL"), value(c, "X-GOOGLE-CONFERENCE"), value(c, ical.PropURL)))
+	out.add("Status", propText(c, ical.PropStatus))
+	out.add("Location", propText(c, ical.PropLocation))
+	out.add("Link", cmp.Or(propText(c, "X-MICROSOFT-SKYPETEAMSMEETINGURL"), propText(c, "X-GOOGLE-CONFERENCE"), propText(c, ical.PropURL)))
 	out.add("Organizer", people(c.Props.Values(ical.PropOrganizer)))
 	out.add("Attendees", people(c.Props.Values(ical.PropAttendee)))
-	out.add("Comment", value(c, ical.PropComment))
-	if description := j.body(mail.Message{Body: mail.Body{Text: value(c, ical.PropDescription)}}); description != "" {
+	out.add("Comment", propText(c, ical.PropComment))
+	if description := j.body(mail.Message{Body: mail.Body{Text: propText(c, ical.PropDescription)}}); description != "" {
 		out.WriteString(description + "\n")
 	}
 	out.WriteString("\n")
+}
+
+func componentLabel(c *ical.Component) string {
+	switch c.Name {
+	case ical.CompEvent:
+		return "Event"
+	case ical.CompToDo:
+		return "Task"
+	}
+	return "Entry"
 }
 
 func people(props []ical.Prop) string {
@@ -140,25 +156,4 @@ func people(props []ical.Prop) string {
 		names = append(names, name)
 	}
 	return strings.Join(names, "; ")
-}
-
-// A calendarTime is a moment, a day, or a time on a clock whose zone is not known.
-type calendarTime struct {
-	time.Time
-	raw, zoneID string
-	allDay      bool
-	// doubt says why the time could not be converted.
-	doubt string
-}
-
-func (t calendarTime) String() string {
-	switch {
-	case t.IsZero():
-		return t.raw
-	case t.allDay:
-		return t.Format("Mon 2006-01-02") + " (all day)"
-	case t.doubt != "":
-		return t.Format("Mon 2006-01-02T15:04:05") + " (" + t.doubt + ")"
-	}
-	return t.Format("Mon " + time.RFC3339)
 }

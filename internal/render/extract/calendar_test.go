@@ -3,6 +3,8 @@ package extract
 import (
 	"strings"
 	"testing"
+
+	"github.com/m365mail/m365mail/internal/mail"
 )
 
 const invitation = `BEGIN:VCALENDAR
@@ -32,7 +34,10 @@ END:VCALENDAR
 `
 
 func TestCalendar(t *testing.T) {
-	for _, source := range []string{invitation, "\uFEFF" + strings.ReplaceAll(invitation, "\n", "\r\n"), strings.NewReplacer("VEVENT", "vevent", "\n", "\r").Replace(invitation)} {
+	for _, source := range []string{
+		invitation, "\uFEFF" + strings.ReplaceAll(invitation, "\n", "\r\n"),
+		strings.NewReplacer("VEVENT", "vevent", "\n", "\r").Replace(invitation),
+	} {
 		expect(t, read(t, "invite", source), "Method: REQUEST\nEvent: Price, again; soon\nStart: Mon 2026-05-04T18:00:00+02:00\n"+
 			"End: Mon 2026-05-04T18:30:00+02:00\nAttendees: Lee, Kim <kim@a.test> (accepted)\nOne\nTwo")
 	}
@@ -53,8 +58,15 @@ func TestCalendar(t *testing.T) {
 	}
 }
 
+func TestCalendarFoldedInsideACharacter(t *testing.T) {
+	const source = "BEGIN:VCALENDAR\r\nBEGIN:VEVENT\r\nSUMMARY:Gr\xc3\r\n \xbc\xc3\x9fe\r\nEND:VEVENT\r\nEND:VCALENDAR\r\n"
+	expect(t, read(t, "invite.ics", source), "Event: Grüße")
+}
+
 func TestMalformedCalendarIsShownAsItIs(t *testing.T) {
-	for _, source := range []string{invitation[:400], strings.Replace(invitation, `Kim";`, `Kim"x;`, 1), strings.Repeat("BEGIN:VCALENDAR\n", 100_000)} {
+	for _, source := range []string{
+		invitation[:400], strings.Replace(invitation, `Kim";`, `Kim"x;`, 1), strings.Repeat("BEGIN:VCALENDAR\n", 100_000),
+	} {
 		if got := read(t, "invite.ics", source); got.Text != strings.TrimSpace(source) || len(got.Notes) != 1 {
 			t.Errorf("got %.50q with %q", got.Text, got.Notes)
 		}
@@ -62,6 +74,6 @@ func TestMalformedCalendarIsShownAsItIs(t *testing.T) {
 }
 
 func FuzzCalendar(f *testing.F) {
-	fuzz(f, func(j *job, data []byte) (string, error) { return j.calendar(string(data)) },
+	fuzz(f, func(j *job, data []byte) (string, error) { return j.calendar(mail.Attachment{}, data) },
 		invitation, strings.Replace(invitation, "Pacific Standard Time", "Customized Time Zone", 1))
 }

@@ -9,33 +9,43 @@ import (
 	"github.com/m365mail/m365mail/internal/render"
 )
 
+const (
+	// maxWordColumns is the most that a table in Word has.
+	maxWordColumns = 63
+	// maxStyleDepth is how far a chain of styles is followed. It may be a loop.
+	maxStyleDepth = 10
+	// A section is left out if it repeats one of the first maxCompared, as headers do.
+	maxCompared     = 64
+	maxHeadingLevel = 6
+)
+
 // A wordLook is what styles and direct formatting say about a run of text. An empty field is inherited.
 type wordLook struct {
-	vanish, halfPoints, ink, paper string
-	outline, list, level           string
+	vanish, halfPoints, colour, background string
+	outline, list, level                   string
 }
-
-const unknownPaper = "unknown"
 
 type wordDocument struct {
 	*officeFile
 	styles    map[string]*element
 	numbering *numbering
 	links     relations
-	// pictured is set once something lies behind the text, in colours that are not known.
-	pictured bool
+	// overImage is set once something lies behind the text, in colours that are not known.
+	overImage bool
 }
 
 func (f *officeFile) docx(main string) string {
 	parts := f.relations(main)
-	d := wordDocument{officeFile: f, styles: map[string]*element{}, numbering: readNumbering(f.element(parts.first("numbering"), "numbering"))}
+	d := wordDocument{officeFile: f, styles: map[string]*element{}}
+	d.numbering = readNumbering(f.element(parts.first("numbering"), "numbering"))
 	for _, style := range f.element(parts.first("styles"), "styles").find("style") {
 		d.styles[style.attr("styleId")] = style
 	}
 	var sections []string
 	size := 0
 	add := func(label, text string) {
-		if text = strings.TrimSpace(text); text != "" && !f.full(size) && !slices.Contains(sections[:min(len(sections), 64)], label+text) {
+		text = strings.TrimSpace(text)
+		if text != "" && !f.full(size) && !slices.Contains(sections[:min(len(sections), maxCompared)], label+text) {
 			sections, size = append(sections, label+text), size+len(text)
 		}
 	}
@@ -63,7 +73,7 @@ func (d *wordDocument) part(name string) string {
 	var page wordLook
 	for e := range d.elements(name, "background", "p", "tbl") {
 		if e.name == "background" {
-			page.paper = e.attr("color")
+			page.background = e.attr("color")
 		}
 		text := d.text(e, page)
 		if strings.TrimSpace(text) != "" || !strings.HasSuffix(out.String(), "\n\n") {
@@ -79,7 +89,8 @@ func (d *wordDocument) part(name string) string {
 func (d *wordDocument) content(parent *element, look wordLook) string {
 	var out strings.Builder
 	for _, e := range parent.all() {
-		if out.WriteString(d.text(e, look)); d.full(out.Len()) || d.ctx.Err() != nil {
+		out.WriteString(d.text(e, look))
+		if d.full(out.Len()) || d.ctx.Err() != nil {
 			break
 		}
 	}
@@ -104,7 +115,7 @@ func (d *wordDocument) text(e *element, look wordLook) string {
 	case "footnoteReference", "endnoteReference", "commentReference":
 		return "[" + strings.TrimSuffix(e.name, "Reference") + " " + e.attr("id") + "]"
 	case "del", "moveFrom":
-		d.note("tracked changes are shown as if accepted")
+		d.note(noteTracked)
 	case "pPr", "rPr", "Fallback":
 	case "r":
 		return d.content(e, d.apply(d.styled(look, e.child("rPr", "rStyle").attr("val"), 0), e))
@@ -115,9 +126,9 @@ func (d *wordDocument) text(e *element, look wordLook) string {
 	case "hyperlink":
 		return link(d.content(e, look), d.links.byID[e.relationID()])
 	case "txbxContent":
-		return "\n" + d.content(e, wordLook{paper: unknownPaper})
+		return "\n" + d.content(e, wordLook{background: unknownColour})
 	default:
-		d.pictured = d.pictured || e.name == "anchor" && e.flag("behindDoc") || strings.Contains(e.attr("style"), "z-index:-")
+		d.overImage = d.overImage || e.name == "anchor" && e.flag("behindDoc") || strings.Contains(e.attr("style"), "z-index:-")
 		return d.content(e, look)
 	}
 	return ""
@@ -131,7 +142,7 @@ func (d *wordDocument) paragraph(p *element, outer wordLook) string {
 		return "\n"
 	}
 	var heading string
-	if level, err := strconv.Atoi(look.outline); err == nil && level >= 0 && level < 6 {
+	if level, err := strconv.Atoi(look.outline); err == nil && level >= 0 && level < maxHeadingLevel {
 		heading = strings.Repeat("#", level+1) + " "
 	}
 	return heading + d.numbering.next(look.list, look.level) + text + "\n"
@@ -140,26 +151,27 @@ func (d *wordDocument) paragraph(p *element, outer wordLook) string {
 func (d *wordDocument) table(table *element, look wordLook) string {
 	style := d.styles[table.child("tblPr", "tblStyle").attr("val")]
 	if len(style.find("shd")) > 0 {
-		look.paper = unknownPaper
+		look.background = unknownColour
 	}
-	look.paper = cmp.Or(shading(table.child("tblPr")), look.paper)
+	look.background = cmp.Or(shading(table.child("tblPr")), look.background)
 	var rows [][]string
 	for _, tr := range table.find("tr") {
-		row := make([]string, min(63, max(0, tr.child("trPr", "gridBefore").number("val"))))
+		row := make([]string, min(maxWordColumns, max(0, tr.child("trPr", "gridBefore").number("val"))))
 		for _, cell := range tr.find("tc") {
 			inner := look
-			inner.paper = cmp.Or(shading(cell.child("tcPr")), look.paper)
+			inner.background = cmp.Or(shading(cell.child("tcPr")), look.background)
 			row = append(row, d.content(cell, inner))
-			row = append(row, make([]string, min(63, max(1, cell.child("tcPr", "gridSpan").number("val")))-1)...)
+			row = append(row, make([]string, min(maxWordColumns, max(1, cell.child("tcPr", "gridSpan").number("val")))-1)...)
 		}
 		rows = append(rows, row)
 	}
 	return "\n" + render.Table(rows) + "\n\n"
 }
 
+// styled adds the properties of a style, over those of the styles that it is based on.
 func (d *wordDocument) styled(look wordLook, id string, depth int) wordLook {
 	style := d.styles[id]
-	if style == nil || depth > 10 {
+	if style == nil || depth > maxStyleDepth {
 		return look
 	}
 	look = d.styled(look, style.child("basedOn").attr("val"), depth+1)
@@ -177,10 +189,10 @@ func (d *wordDocument) apply(look wordLook, e *element) wordLook {
 		look.vanish = cmp.Or(vanish.attr("val"), "1")
 	}
 	look.halfPoints = cmp.Or(run.child("sz").attr("val"), look.halfPoints)
-	look.ink = cmp.Or(run.child("color").attr("val"), look.ink)
-	look.paper = cmp.Or(shading(run), shading(paragraph), look.paper)
+	look.colour = cmp.Or(run.child("color").attr("val"), look.colour)
+	look.background = cmp.Or(shading(run), shading(paragraph), look.background)
 	if highlight := run.child("highlight").attr("val"); highlight != "" && highlight != "none" && highlight != "white" {
-		look.paper = unknownPaper
+		look.background = unknownColour
 	}
 	look.outline = cmp.Or(paragraph.child("outlineLvl").attr("val"), look.outline)
 	look.list = cmp.Or(paragraph.child("numPr", "numId").attr("val"), look.list)
@@ -188,16 +200,19 @@ func (d *wordDocument) apply(look wordLook, e *element) wordLook {
 	return look
 }
 
+// shading gives the colour behind text, or "" if the properties set none.
 func shading(properties *element) string {
 	shade := properties.child("shd")
 	if pattern := shade.attr("val"); pattern != "" && pattern != "clear" && pattern != "nil" {
-		return unknownPaper
+		return unknownColour
 	}
 	return strings.TrimPrefix(shade.attr("fill"), "auto")
 }
 
 func (d *wordDocument) isHidden(look wordLook) bool {
 	halfPoints, err := strconv.Atoi(look.halfPoints)
-	return look.vanish == "1" || look.vanish == "true" || look.vanish == "on" || err == nil && halfPoints <= 2*minPoints ||
-		!d.pictured && !render.Legible(look.ink, cmp.Or(look.paper, "ffffff"))
+	vanished := look.vanish == "1" || look.vanish == "true" || look.vanish == "on"
+	tiny := err == nil && halfPoints <= 2*minPoints
+	faint := !d.overImage && !render.Legible(look.colour, cmp.Or(look.background, white))
+	return vanished || tiny || faint
 }

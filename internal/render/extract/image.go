@@ -8,6 +8,7 @@ import (
 	_ "image/gif" // for image.Decode
 	"image/jpeg"
 	_ "image/png" // for image.Decode
+	"slices"
 
 	_ "golang.org/x/image/bmp" // for image.Decode
 	"golang.org/x/image/draw"
@@ -19,8 +20,11 @@ const (
 	// MaxImageSize is the most bytes that an image has. In base64 it fits a host's limit of 1 MB for a result.
 	MaxImageSize = 700_000
 	// maxEdge is the longest side that is passed on. Models scale a larger image down, or refuse it.
-	maxEdge   = 2000
-	maxPixels = 64_000_000
+	maxEdge     = 2000
+	maxPixels   = 64_000_000
+	jpegQuality = 80
+	// exifSearch is how many bytes of a JPEG are searched for its orientation.
+	exifSearch = 4 << 10
 )
 
 func (j *job) image(data []byte) (Content, error) {
@@ -43,15 +47,22 @@ func (j *job) image(data []byte) (Content, error) {
 	if format == "tiff" {
 		j.note("of a TIFF file, only the first page is shown")
 	}
+	return j.fitImage(picture, turns)
+}
+
+// fitImage gives the largest JPEG of a picture that is within the limits.
+func (j *job) fitImage(picture image.Image, turns int) (Content, error) {
+	size := picture.Bounds().Size()
+	longest := max(size.X, size.Y)
 	for edge := min(longest, maxEdge); ; edge = edge * 3 / 4 {
 		var out bytes.Buffer
-		width, height := max(1, config.Width*edge/longest), max(1, config.Height*edge/longest)
-		if err := jpeg.Encode(&out, turn(shrink(picture, width, height), turns), &jpeg.Options{Quality: 80}); err != nil {
+		width, height := max(1, size.X*edge/longest), max(1, size.Y*edge/longest)
+		if err := jpeg.Encode(&out, turn(shrink(picture, width, height), turns), &jpeg.Options{Quality: jpegQuality}); err != nil {
 			return Content{}, fmt.Errorf("encoding the image: %w", err)
 		}
 		if out.Len() <= MaxImageSize {
 			if edge < longest {
-				j.note(fmt.Sprintf("scaled down from %d×%d", config.Width, config.Height))
+				j.note(fmt.Sprintf("scaled down from %d×%d", size.X, size.Y))
 			}
 			return Content{Image: out.Bytes(), ImageType: "image/jpeg", Notes: j.notes}, nil
 		}
@@ -86,7 +97,7 @@ func turn(picture *image.RGBA, quarters int) *image.RGBA {
 
 // quarterTurns reads how a camera was held from a JPEG's Exif entry 0x0112, which has one short value.
 func quarterTurns(data []byte) int {
-	_, exif, found := bytes.Cut(data[:min(len(data), 4<<10)], []byte("Exif\x00\x00"))
+	_, exif, found := bytes.Cut(data[:min(len(data), exifSearch)], []byte("Exif\x00\x00"))
 	if !found || !hasMagic(data, "\xff\xd8") {
 		return 0
 	}
@@ -95,8 +106,10 @@ func quarterTurns(data []byte) int {
 	if hasMagic(exif, "II") {
 		order, entry = binary.LittleEndian, "\x12\x01\x03\x00\x01\x00\x00\x00"
 	}
-	if _, value, _ := bytes.Cut(exif, []byte(entry)); len(value) >= 2 {
-		return map[uint16]int{6: 1, 3: 2, 8: 3}[order.Uint16(value)]
+	_, value, _ := bytes.Cut(exif, []byte(entry))
+	if len(value) < 2 {
+		return 0
 	}
-	return 0
+	orientationByTurns := []uint16{1, 6, 3, 8}
+	return max(0, slices.Index(orientationByTurns, order.Uint16(value)))
 }

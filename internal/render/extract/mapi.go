@@ -3,7 +3,6 @@ package extract
 import (
 	"cmp"
 	"encoding/binary"
-	"strconv"
 	"strings"
 	"time"
 
@@ -39,12 +38,38 @@ const (
 
 // Property types, from MS-OXCDATA, section 2.11.1.
 const (
-	typeObject   = 0x000d
-	typeString8  = 0x001e
-	typeUnicode  = 0x001f
-	typeGUID     = 0x0048
-	typeMultiple = 0x1000
+	typeNull         = 0x0001
+	typeInteger16    = 0x0002
+	typeInteger32    = 0x0003
+	typeFloating32   = 0x0004
+	typeFloating64   = 0x0005
+	typeCurrency     = 0x0006
+	typeFloatingTime = 0x0007
+	typeErrorCode    = 0x000a
+	typeBoolean      = 0x000b
+	typeObject       = 0x000d
+	typeInteger64    = 0x0014
+	typeString8      = 0x001e
+	typeUnicode      = 0x001f
+	typeTime         = 0x0040
+	typeGUID         = 0x0048
+	typeMultiple     = 0x1000
 )
+
+// fixedSize is the padded size of a property type's values, or 0 if that varies.
+func fixedSize(kind uint16) uint32 {
+	switch kind {
+	case typeNull, typeInteger16, typeInteger32, typeFloating32, typeErrorCode, typeBoolean:
+		return 4
+	case typeFloating64, typeCurrency, typeFloatingTime, typeInteger64, typeTime:
+		return 8
+	case typeGUID:
+		return guidSize
+	}
+	return 0
+}
+
+const guidSize = 16
 
 type property struct {
 	kind uint16
@@ -76,6 +101,11 @@ func (p properties) time(id uint16) time.Time {
 	return time.Unix(int64(binary.LittleEndian.Uint64(p[id].data)/ticksPerSecond)-secondsFrom1601To1970, 0)
 }
 
+// charset is that of a message's 8-bit strings, which are in a Windows code page even if it travelled in another.
+func (p properties) charset() string {
+	return codePage(cmp.Or(p.integer(tagCodePage), windowsCodePage(p.integer(tagInternetCodePage))))
+}
+
 // address ignores Exchange's internal addresses, which are paths in a directory.
 func (p properties) address(charset string, name uint16, addresses ...uint16) mail.Address {
 	a := mail.Address{Name: p.text(name, charset)}
@@ -85,30 +115,6 @@ func (p properties) address(charset string, name uint16, addresses ...uint16) ma
 		}
 	}
 	return a
-}
-
-// charset is that of a message's 8-bit strings, which are in a Windows code page even if it travelled in another.
-func (p properties) charset() string {
-	windows := map[int]int{50220: 932, 50221: 932, 50222: 932, 51932: 932, 51949: 949, 20866: 1251, 21866: 1251, 28592: 1250, 28595: 1251, 65001: 0}
-	page := p.integer(tagInternetCodePage)
-	if mapped, ok := windows[page]; ok {
-		page = mapped
-	}
-	return codePage(cmp.Or(p.integer(tagCodePage), page))
-}
-
-// codePage names a Windows code page for [mailparse.Decode].
-func codePage(page int) string {
-	switch {
-	case page == 874, 932 <= page && page <= 950, 1250 <= page && page <= 1258:
-		return "windows-" + strconv.Itoa(page)
-	case 28591 <= page && page <= 28605:
-		return "iso-8859-" + strconv.Itoa(page-28590)
-	}
-	return map[int]string{
-		866: "ibm866", 1200: "utf-16le", 10000: "macintosh", 20866: "koi8-r", 21866: "koi8-u", 50220: "iso-2022-jp", 50221: "iso-2022-jp",
-		50222: "iso-2022-jp", 51932: "euc-jp", 51949: "euc-kr", 54936: "gb18030", 65001: "utf-8",
-	}[page]
 }
 
 // mapiMessage prefers the formatted bodies, because only they show what is hidden.
@@ -133,11 +139,10 @@ func (j *job) mapiMessage(p properties, charset string) mail.Message {
 	return m
 }
 
-func (p properties) attachment(charset string, body mail.Body) mail.Attachment {
-	id := p.text(tagContentID, charset)
+func (p properties) attachment(charset string, shown mailparse.ContentIDs) mail.Attachment {
 	return mail.Attachment{
 		Name:   cmp.Or(p.text(tagFileName, charset), p.text(tagDisplayName, charset), p.text(tagShortFileName, charset)),
 		Type:   strings.ToLower(p.text(tagMediaType, charset)),
-		Inline: id != "" && isImage(p[tagAttachData].data) && strings.Contains(body.HTML, "cid:"+id),
+		Inline: isImage(p[tagAttachData].data) && shown.Has(p.text(tagContentID, charset)),
 	}
 }

@@ -12,13 +12,13 @@ import (
 	"github.com/m365mail/m365mail/internal/render"
 )
 
-// A letter is an attached message, from MIME, an Outlook file or winmail.dat.
-type letter struct {
+// An innerMessage is attached to another, and comes from MIME, an Outlook file or winmail.dat.
+type innerMessage struct {
 	mail.Message
 	files []innerFile
 }
 
-// An innerFile is attached to a letter. It is read only when its turn comes.
+// An innerFile is attached to an innerMessage. It is read only when its turn comes.
 type innerFile struct {
 	mail.Attachment
 	text func() (string, error)
@@ -33,41 +33,39 @@ func (j *job) eml(data []byte) (string, error) {
 	if err := j.unpack(int64(len(data))); err != nil {
 		return "", err
 	}
-	if hasMagic(data, "\xff\xfe", "\xfe\xff") {
-		data = []byte(mailparse.Decode(data, ""))
-	}
-	m, err := mailparse.Parse(bytes.NewReader(data))
+	parsed, err := mailparse.Parse(bytes.NewReader(data))
 	if err != nil {
 		return "", err
 	}
-	j.note(m.Problems...)
-	l := letter{Message: m.Message}
-	for i, a := range m.Attachments {
-		l.files = append(l.files, j.file(a, m.Content[i]))
+	j.note(parsed.Problems...)
+	m := innerMessage{Message: parsed.Message}
+	for i, a := range parsed.Attachments {
+		m.files = append(m.files, j.file(a, parsed.Content[i]))
 	}
-	return j.letter(l)
+	return j.message(m)
 }
 
-// letter gives a message's header, its whole text, and the text of its attachments, which have no ids of their own.
-func (j *job) letter(l letter) (string, error) {
+// message gives a message's header, its whole text, and the text of its attachments, which have no ids of their own.
+func (j *job) message(m innerMessage) (string, error) {
 	var out fieldList
-	out.add("From", l.From.String())
-	out.add("To", joinAddresses(l.To))
-	out.add("Cc", joinAddresses(l.Cc))
-	if !l.Date.IsZero() {
-		out.add("Date", l.Date.In(j.zone).Format(time.RFC3339))
+	out.add("From", m.From.String())
+	out.add("To", joinAddresses(m.To))
+	out.add("Cc", joinAddresses(m.Cc))
+	if !m.Date.IsZero() {
+		out.add("Date", m.Date.In(j.zone).Format(time.RFC3339))
 	}
-	out.add("Subject", l.Subject)
-	if body := j.body(l.Message); body != "" {
+	out.add("Subject", m.Subject)
+	if body := j.body(m.Message); body != "" {
 		out.WriteString("\n" + body + "\n")
 	}
 	j.nesting++
 	defer func() { j.nesting-- }()
-	for _, file := range l.files {
+	for _, file := range m.files {
 		if file.Inline {
 			continue
 		}
-		if j.inner++; j.inner > maxInner || j.nesting > maxNesting {
+		j.inner++
+		if j.inner > maxInner || j.nesting > maxNesting {
 			j.note(fmt.Sprintf("files past the first %d, or nested more than %d deep, are left out", maxInner, maxNesting))
 			break
 		}

@@ -1,7 +1,6 @@
 package extract
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/binary"
 	"io"
@@ -11,116 +10,105 @@ import (
 	"strings"
 
 	"github.com/richardlehane/mscfb"
+
+	"github.com/m365mail/m365mail/internal/mailparse"
 )
 
-// A storage is a folder in a compound file (MS-CFB).
-type storage struct {
-	streams map[string]*mscfb.File
-	folders map[string]*storage
-}
+// The names and sizes in an Outlook file, from MS-OXMSG, sections 2.2 and 2.4.
+const (
+	propertyStream   = "__properties_version1.0"
+	valuePrefix      = "__substg1.0_"
+	embeddedMessage  = valuePrefix + "3701000D"
+	recipientPrefix  = "__recip"
+	attachmentPrefix = "__attach"
 
-func (s *storage) folder(name string) *storage {
-	if s.folders[name] == nil {
-		s.folders[name] = newStorage()
-	}
-	return s.folders[name]
-}
+	// The stream of properties has a header, whose size depends on what they describe.
+	topHeaderSize      = 32
+	embeddedHeaderSize = 24
+	childHeaderSize    = 8
+	entrySize          = 16
+)
 
-func newStorage() *storage {
-	return &storage{streams: map[string]*mscfb.File{}, folders: map[string]*storage{}}
-}
+// Recipient types, from MS-OXOMSG, section 2.2.3.1. Flags stand in the higher bits.
+const (
+	recipientTo   = 1
+	recipientCc   = 2
+	recipientMask = 3
+)
 
-// compound reads an Outlook message, and names the other things that come in the same container.
-func (j *job) compound(data []byte) (string, error) {
-	// mscfb allocates by the counts of directory, FAT, mini FAT and DIFAT sectors in the header.
-	for _, at := range []int{40, 44, 64, 72} {
-		if len(data) < 512 || int64(binary.LittleEndian.Uint32(data[at:])) > int64(len(data)/512) {
-			return "", damaged("Office or Outlook file")
-		}
-	}
-	file, err := mscfb.New(bytes.NewReader(data))
-	if err != nil {
-		return "", damaged("Office or Outlook file")
-	}
-	root := newStorage()
-	for _, entry := range file.File {
-		parent := root
-		for _, name := range entry.Path {
-			parent = parent.folder(name)
-		}
-		if !entry.FileInfo().IsDir() && entry.Size <= int64(len(data)) {
-			parent.streams[entry.Name] = entry
-		}
-	}
-	switch {
-	case root.streams["__properties_version1.0"] != nil:
-		return j.msg(root, 32, "")
-	case root.streams["EncryptedPackage"] != nil, root.folders["DataSpaces"] != nil:
-		return "", unsupported("the Office file is encrypted, with a password or a sensitivity label")
-	case root.streams["WordDocument"] != nil, root.streams["Workbook"] != nil, root.streams["Book"] != nil, root.streams["PowerPoint Document"] != nil:
-		return "", unsupported("the file is in an old Office format (doc, xls or ppt); only docx, xlsx and pptx can be read")
-	}
-	return "", unsupported("files of this type cannot be read as text")
-}
-
-// storedProperties reads a storage's values. Those of fixed size share one stream, after a header (MS-OXMSG, section 2.4).
-func (j *job) storedProperties(s *storage, headerSize int) (properties, error) {
-	p := properties{}
-	var fixed []byte
-	for name, stream := range s.streams {
-		tag, err := strconv.ParseUint(strings.TrimPrefix(name, "__substg1.0_"), 16, 32)
-		if err != nil && name != "__properties_version1.0" {
-			continue
-		}
-		if err := j.unpack(stream.Size); err != nil {
-			return nil, err
-		}
-		data, readErr := io.ReadAll(stream)
-		if readErr != nil {
-			j.note("a part of the Outlook file is damaged, and may be incomplete")
-		}
-		if err != nil {
-			fixed = data[min(len(data), headerSize):]
-		} else {
-			p[uint16(tag>>16)] = property{uint16(tag), data}
-		}
-	}
-	for ; len(fixed) >= 16; fixed = fixed[16:] {
-		kind, id := binary.LittleEndian.Uint16(fixed), binary.LittleEndian.Uint16(fixed[2:])
-		if _, variable := p[id]; !variable && fixedSize(kind) > 0 {
-			p[id] = property{kind, fixed[8:16]}
-		}
-	}
-	return p, nil
-}
-
+// msg reads an Outlook message. One inside another that names no code page has the outer one's.
 func (j *job) msg(s *storage, headerSize int, outerCharset string) (string, error) {
 	p, err := j.storedProperties(s, headerSize)
 	if err != nil {
 		return "", err
 	}
 	charset := cmp.Or(p.charset(), outerCharset)
-	l := letter{Message: j.mapiMessage(p, charset)}
-	addressed := len(l.All()) > 0
+	m := innerMessage{Message: j.mapiMessage(p, charset)}
+	addressed, shown := len(m.All()) > 0, mailparse.ShownBy(m.Body.HTML)
 	for _, name := range slices.Sorted(maps.Keys(s.folders)) {
-		child, err := j.storedProperties(s.folders[name], 8)
+		child, err := j.storedProperties(s.folders[name], childHeaderSize)
 		if err != nil {
 			return "", err
 		}
-		switch embedded := s.folders[name].folders["__substg1.0_3701000D"]; {
-		case strings.HasPrefix(name, "__recip") && !addressed:
-			switch address := child.address(charset, tagDisplayName, tagSMTPAddress, tagAddress); child.integer(tagRecipientType) & 3 {
-			case 1:
-				l.To = append(l.To, address)
-			case 2:
-				l.Cc = append(l.Cc, address)
+		switch {
+		case strings.HasPrefix(name, recipientPrefix) && !addressed:
+			m.addRecipient(child, charset)
+		case strings.HasPrefix(name, attachmentPrefix):
+			file := j.file(child.attachment(charset, shown), child[tagAttachData].data)
+			if embedded := s.folders[name].folders[embeddedMessage]; embedded != nil {
+				file.text = func() (string, error) { return j.msg(embedded, embeddedHeaderSize, charset) }
 			}
-		case !strings.HasPrefix(name, "__attach"):
-		case embedded != nil:
-			l.files = append(l.files, innerFile{child.attachment(charset, l.Body), func() (string, error) { return j.msg(embedded, 24, charset) }})
-		default:
-			l.files = append(l.files, j.file(child.attachment(charset, l.Body), child[tagAttachData].data))
+			m.files = append(m.files, file)
 		}
 	}
-	return j.letter(l)
+	return j.message(m)
+}
+
+func (m *innerMessage) addRecipient(p properties, charset string) {
+	address := p.address(charset, tagDisplayName, tagSMTPAddress, tagAddress)
+	switch p.integer(tagRecipientType) & recipientMask {
+	case recipientTo:
+		m.To = append(m.To, address)
+	case recipientCc:
+		m.Cc = append(m.Cc, address)
+	}
+}
+
+// storedProperties reads a storage's values. Those of fixed size share one stream, and each other has its own.
+func (j *job) storedProperties(s *storage, headerSize int) (properties, error) {
+	p := properties{}
+	for name, stream := range s.streams {
+		tag, err := strconv.ParseUint(strings.TrimPrefix(name, valuePrefix), 16, 32)
+		if err != nil {
+			continue
+		}
+		data, err := j.readStream(stream)
+		if err != nil {
+			return nil, err
+		}
+		p[uint16(tag>>16)] = property{uint16(tag), data}
+	}
+	if s.streams[propertyStream] == nil {
+		return p, nil
+	}
+	data, err := j.readStream(s.streams[propertyStream])
+	for entries := data[min(len(data), headerSize):]; len(entries) >= entrySize; entries = entries[entrySize:] {
+		kind, id := binary.LittleEndian.Uint16(entries), binary.LittleEndian.Uint16(entries[2:])
+		if _, hasStream := p[id]; !hasStream && fixedSize(kind) > 0 {
+			p[id] = property{kind, entries[8:entrySize]}
+		}
+	}
+	return p, err
+}
+
+// readStream gives what it can of a stream that is damaged.
+func (j *job) readStream(stream *mscfb.File) ([]byte, error) {
+	if err := j.unpack(stream.Size); err != nil {
+		return nil, err
+	}
+	data, err := io.ReadAll(stream)
+	if err != nil {
+		j.note("a part of the Outlook file is damaged, and may be incomplete")
+	}
+	return data, nil
 }

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/klippa-app/go-pdfium"
-	"github.com/klippa-app/go-pdfium/enums"
 	pdferrors "github.com/klippa-app/go-pdfium/errors"
 	"github.com/klippa-app/go-pdfium/references"
 	"github.com/klippa-app/go-pdfium/requests"
@@ -18,8 +17,9 @@ import (
 )
 
 const (
-	maxPages       = 2000
-	maxAnnotations = 2000
+	maxPages = 2000
+	// maxListedPages is how many page numbers a note lists.
+	maxListedPages = 20
 	// pdfGrace is how long before the deadline reading stops, to answer with the pages so far.
 	pdfGrace = 3 * time.Second
 )
@@ -46,8 +46,7 @@ func (j *job) pdfPages(engine pdfium.Pdfium, document references.FPDF_DOCUMENT) 
 	var out strings.Builder
 	var blank, broken []string
 	for i := range pages.PageCount {
-		deadline, timed := j.ctx.Deadline()
-		if i == maxPages || j.full(out.Len()) || timed && out.Len() > 0 && time.Until(deadline) < pdfGrace {
+		if i == maxPages || j.full(out.Len()) || out.Len() > 0 && j.nearDeadline() {
 			j.note(fmt.Sprintf("only the first %d of %d pages were read", i, pages.PageCount))
 			break
 		}
@@ -56,7 +55,8 @@ func (j *job) pdfPages(engine pdfium.Pdfium, document references.FPDF_DOCUMENT) 
 		if page.hidSome {
 			j.note(render.NoteHidden)
 		}
-		switch text = strings.Trim(text+page.annotations(), "\n"); {
+		text = strings.Trim(text+page.annotations(), "\n")
+		switch {
 		case j.ctx.Err() != nil:
 			return "", j.ctx.Err()
 		case err != nil:
@@ -80,52 +80,16 @@ func (j *job) pdfPages(engine pdfium.Pdfium, document references.FPDF_DOCUMENT) 
 	return out.String(), nil
 }
 
+func (j *job) nearDeadline() bool {
+	deadline, ok := j.ctx.Deadline()
+	return ok && time.Until(deadline) < pdfGrace
+}
+
 func (j *job) notePages(what string, numbers []string) {
-	if len(numbers) > 20 {
-		numbers = append(numbers[:20], fmt.Sprintf("and %d more", len(numbers)-20))
+	if len(numbers) > maxListedPages {
+		numbers = append(numbers[:maxListedPages], fmt.Sprintf("and %d more", len(numbers)-maxListedPages))
 	}
 	if len(numbers) > 0 {
 		j.note(what + ": " + strings.Join(numbers, ", "))
 	}
-}
-
-// annotations gives what was typed into a page's form fields and comments, which its text does not hold.
-func (p *pdfPage) annotations() string {
-	count, err := p.engine.FPDFPage_GetAnnotCount(&requests.FPDFPage_GetAnnotCount{Page: p.page})
-	if err != nil {
-		return ""
-	}
-	var out strings.Builder
-	for i := 0; i < min(count.Count, maxAnnotations) && out.Len() < maxText; i++ {
-		if opened, err := p.engine.FPDFPage_GetAnnot(&requests.FPDFPage_GetAnnot{Page: p.page, Index: i}); err == nil {
-			out.WriteString(p.annotation(opened.Annotation))
-			_, _ = p.engine.FPDFPage_CloseAnnot(&requests.FPDFPage_CloseAnnot{Annotation: opened.Annotation})
-		}
-	}
-	return out.String()
-}
-
-func (p *pdfPage) annotation(annotation references.FPDF_ANNOTATION) string {
-	value := func(key string) string {
-		if got, err := p.engine.FPDFAnnot_GetStringValue(&requests.FPDFAnnot_GetStringValue{Annotation: annotation, Key: key}); err == nil {
-			return strings.TrimSpace(got.Value)
-		}
-		return ""
-	}
-	flags, err := p.engine.FPDFAnnot_GetFlags(&requests.FPDFAnnot_GetFlags{Annotation: annotation})
-	if err != nil || flags.Flags&(enums.FPDF_ANNOT_FLAG_HIDDEN|enums.FPDF_ANNOT_FLAG_NOVIEW) != 0 {
-		return ""
-	}
-	switch value("Subtype") {
-	case "Link", "Popup":
-	case "Widget":
-		if entered := value("V"); entered != "" && entered != "Off" {
-			return "\n[field " + value("T") + "] " + entered
-		}
-	default:
-		if comment := value("Contents"); comment != "" {
-			return "\n[comment] " + comment
-		}
-	}
-	return ""
 }

@@ -16,7 +16,8 @@ func pdfOf(extra string, pages ...string) string {
 	var objects, kids strings.Builder
 	for i, content := range pages {
 		fmt.Fprintf(&kids, "%d 0 R ", 10+2*i)
-		fmt.Fprintf(&objects, "%d 0 obj<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Contents %d 0 R/Resources<</Font<</F 3 0 R>>>>%s>>endobj\n", 10+2*i, 11+2*i, extra)
+		fmt.Fprintf(&objects, "%d 0 obj<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Contents %d 0 R/Resources"+
+			"<</Font<</F 3 0 R>>>>%s>>endobj\n", 10+2*i, 11+2*i, extra)
 		fmt.Fprintf(&objects, "%d 0 obj<</Length %d>>stream\n%s\nendstream endobj\n", 11+2*i, len(content), content)
 	}
 	return fmt.Sprintf("%%PDF-1.4\n1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj\n2 0 obj<</Type/Pages/Kids[%s]/Count %d>>endobj\n"+
@@ -28,7 +29,8 @@ func textAt(x, y int, state, text string) string {
 }
 
 func TestPDFLayout(t *testing.T) {
-	form := textAt(50, 700, "", "Net amount") + textAt(50, 680, "", "Total") + textAt(150, 680, "", "48.00") + textAt(150, 700, "", "40.00") + textAt(150, 660, "", "EUR")
+	form := textAt(50, 700, "", "Net amount") + textAt(50, 680, "", "Total") + textAt(150, 680, "", "48.00") +
+		textAt(150, 700, "", "40.00") + textAt(150, 660, "", "EUR")
 	const want = "Net amount           40.00\nTotal                48.00\n                     EUR"
 	expect(t, read(t, "invoice", pdfOf("", form)), want)
 	expect(t, read(t, "turned", pdfOf("/Rotate 90", form)), want)
@@ -44,8 +46,9 @@ func TestPDFLayout(t *testing.T) {
 }
 
 func TestPDFHiddenText(t *testing.T) {
-	page := textAt(50, 700, "", "Shown") + textAt(50, 650, "1 g", "MARKER") + textAt(50, 600, "/F 1 Tf", "MARKER") + textAt(50, 550, "3 Tr", "MARKER") +
-		textAt(900, 500, "", "MARKER") + "40 390 200 30 re f\n" + textAt(50, 400, "1 g", "Banner") + "50 300 30 5 re f\n" + textAt(50, 300, "3 Tr", "Scanned")
+	page := textAt(50, 700, "", "Shown") + textAt(50, 650, "1 g", "MARKER") + textAt(50, 600, "/F 1 Tf", "MARKER") +
+		textAt(50, 550, "3 Tr", "MARKER") + textAt(900, 500, "", "MARKER") +
+		"40 390 200 30 re f\n" + textAt(50, 400, "1 g", "Banner") + "50 300 30 5 re f\n" + textAt(50, 300, "3 Tr", "Scanned")
 	expect(t, read(t, "a.pdf", pdfOf("", page)), "Shown\nBanner\nScanned", render.NoteHidden)
 }
 
@@ -88,11 +91,11 @@ func TestPDFEngineStartsOnlyForAPDF(t *testing.T) {
 }
 
 func BenchmarkPDFPage(b *testing.B) {
-	var page string
+	var page strings.Builder
 	for line := range 50 {
-		page += textAt(50, 750-12*line, "", "The parties agree that the price is forty, to be paid within thirty days of delivery.")
+		page.WriteString(textAt(50, 750-12*line, "", "The parties agree that the price is forty, to be paid within thirty days of delivery."))
 	}
-	data := pdfOf("", page)
+	data := pdfOf("", page.String())
 	_, _ = tryRead("warm.pdf", data)
 	for b.Loop() {
 		if _, err := tryRead("a.pdf", data); err != nil {

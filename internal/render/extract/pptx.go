@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,7 +12,8 @@ import (
 type slide struct {
 	*officeFile
 	links relations
-	size  *element
+	// size is nil where shapes are not placed in the slide's own coordinates.
+	size *element
 }
 
 func (f *officeFile) pptx(main string) string {
@@ -30,52 +32,74 @@ func (f *officeFile) pptx(main string) string {
 			continue
 		}
 		s := slide{officeFile: f, links: f.relations(part), size: presentation.child("sldSz")}
-		text := s.shapes(root.child("cSld", "spTree"), true) + f.graphics(s.links)
-		for _, shape := range f.element(s.links.first("notesSlide"), "notes").find("sp") {
-			if notes := s.text(shape); notes != "" && shape.child("nvSpPr", "nvPr", "ph").attr("type") == "body" {
-				text += "[notes] " + notes
-			}
-		}
-		if text != "" {
+		if text := s.shapes(root.child("cSld", "spTree")) + f.graphics(s.links) + s.speakerNotes(); text != "" {
 			fmt.Fprintf(&out, "[slide %d]\n%s\n", i+1, text)
 		}
 	}
 	return out.String()
 }
 
-// shapes gives the text in a tree of shapes. Only those at its top are placed in the slide's own coordinates.
-func (s slide) shapes(tree *element, top bool) string {
+// shapes gives the text in a tree of shapes.
+func (s slide) shapes(tree *element) string {
 	var out strings.Builder
 	for _, shape := range tree.all() {
-		var text string
-		switch shape.name {
-		case "sp":
-			text = s.text(shape)
-			if kind := shape.child("nvSpPr", "nvPr", "ph").attr("type"); text != "" && (kind == "title" || kind == "ctrTitle") {
-				text = "# " + text
-			}
-		case "graphicFrame":
-			var rows [][]string
-			for _, tr := range shape.find("tr") {
-				var row []string
-				for _, cell := range tr.find("tc") {
-					row = append(row, s.text(cell))
-				}
-				rows = append(rows, row)
-			}
-			text = strings.TrimLeft(render.Table(rows)+"\n", "\n")
-		case "grpSp", "AlternateContent", "Choice":
-			text = s.shapes(shape, false)
-		}
-		if text != "" && (len(shape.children) > 0 && shape.children[0].child("cNvPr").flag("hidden") || top && s.isOutside(shape.child("spPr", "xfrm"))) {
+		text := s.shape(shape)
+		if text != "" && s.isHidden(shape) {
 			s.note(render.NoteHidden)
 			continue
 		}
-		if out.WriteString(text); s.full(out.Len()) {
+		out.WriteString(text)
+		if s.full(out.Len()) {
 			break
 		}
 	}
 	return out.String()
+}
+
+func (s slide) shape(shape *element) string {
+	switch shape.name {
+	case "sp":
+		text := s.text(shape)
+		if role := placeholderRole(shape); text != "" && (role == "title" || role == "ctrTitle") {
+			return "# " + text
+		}
+		return text
+	case "graphicFrame":
+		return s.table(shape)
+	case "grpSp", "AlternateContent", "Choice":
+		return slide{officeFile: s.officeFile, links: s.links}.shapes(shape)
+	}
+	return ""
+}
+
+func placeholderRole(shape *element) string { return shape.child("nvSpPr", "nvPr", "ph").attr("type") }
+
+func (s slide) table(frame *element) string {
+	var rows [][]string
+	for _, tr := range frame.find("tr") {
+		var row []string
+		for _, cell := range tr.find("tc") {
+			row = append(row, s.text(cell))
+		}
+		rows = append(rows, row)
+	}
+	return strings.TrimLeft(render.Table(rows)+"\n", "\n")
+}
+
+func (s slide) speakerNotes() string {
+	var out strings.Builder
+	for _, shape := range s.element(s.links.first("notesSlide"), "notes").find("sp") {
+		if text := s.text(shape); text != "" && placeholderRole(shape) == "body" {
+			out.WriteString("[notes] " + text)
+		}
+	}
+	return out.String()
+}
+
+// isHidden reports whether a shape is marked so, or lies off the slide. A table or a group has its frame elsewhere than a text box.
+func (s slide) isHidden(shape *element) bool {
+	frame := cmp.Or(shape.child("spPr", "xfrm"), shape.child("xfrm"), shape.child("grpSpPr", "xfrm"))
+	return item(shape.children, 0).child("cNvPr").flag("hidden") || s.isOutside(frame)
 }
 
 func (s slide) isOutside(frame *element) bool {
@@ -103,38 +127,6 @@ func (s slide) text(shape *element) string {
 		}
 		if text := strings.TrimSpace(line.String()); text != "" {
 			out.WriteString(text + "\n")
-		}
-	}
-	return out.String()
-}
-
-// graphics gives the words of a part's diagrams and the figures of its charts, which are stored apart from it.
-func (f *officeFile) graphics(links relations) string {
-	var out strings.Builder
-	s := slide{officeFile: f}
-	for _, part := range links.of("diagramData") {
-		if !f.full(out.Len()) {
-			out.WriteString(s.text(f.element(part, "dataModel")))
-		}
-	}
-	values := func(e *element) []string {
-		var texts []string
-		for _, v := range e.find("v") {
-			texts = append(texts, v.text)
-		}
-		return texts
-	}
-	for _, part := range links.of("chart") {
-		chart := f.element(part, "chart")
-		var rows [][]string
-		for _, series := range chart.find("ser") {
-			if rows == nil {
-				rows = append(rows, slices.Concat([]string{""}, values(series.child("cat")), values(series.child("xVal"))))
-			}
-			rows = append(rows, slices.Concat([]string{strings.Join(values(series.child("tx")), " ")}, values(series.child("val")), values(series.child("yVal"))))
-		}
-		if !f.full(out.Len()) {
-			out.WriteString("[chart] " + strings.TrimSpace(s.text(chart.child("title"))) + "\n" + render.Table(rows) + "\n")
 		}
 	}
 	return out.String()

@@ -34,7 +34,8 @@ func recall(got, want string) float64 {
 
 func TestPDFSamples(t *testing.T) {
 	for _, name := range []string{
-		"RECEIPT-2024-TXN-98765_retail_purchase", "REPAIR-2022-INV-001_multipage", "SPARSE-2024-INV-1234_borderless_table", "movie-theater-booking-2024", "test",
+		"RECEIPT-2024-TXN-98765_retail_purchase", "REPAIR-2022-INV-001_multipage", "SPARSE-2024-INV-1234_borderless_table",
+		"movie-theater-booking-2024", "test",
 	} {
 		path := "markitdown/" + name + ".pdf"
 		want, err := exec.CommandContext(t.Context(), testenv.Program(t, "pdftotext"), "-layout", testenv.Data(t, "mail/"+path), "-").Output()
@@ -53,11 +54,15 @@ func TestOtherSamples(t *testing.T) {
 	for path, phrases := range map[string][]string{
 		"markitdown/test.docx":              {"# Abstract", "| 13 | 14 | 49e168b7-d2ae-407f-a055-2167576f39a1 |"},
 		"markitdown/test_with_comment.docx": {"This is a test comment. 12df-321a"},
-		"markitdown/test.pptx":              {"# 2cdda5c8-e50e-4db4-b5f0-9722a649f455", "| 7 | 8 | 9 | 1b92870d", "[chart] a3f6004b", "Sub comment 2"},
-		"markitdown/test.xlsx":              {"## 09060124-b5e7-4717-9d07-3c046eb", "| 58 | 6ff4173b-42a5-4784-9b19-f49caff4d93d | 22 | 9 |"},
-		"markitdown/test_outlook_msg.msg":   {"Subject: Test Email Message", "This is the body of the test email message"},
+		"markitdown/test.pptx": {
+			"# 2cdda5c8-e50e-4db4-b5f0-9722a649f455", "| 7 | 8 | 9 | 1b92870d", "[chart] a3f6004b", "Sub comment 2",
+		},
+		"markitdown/test.xlsx":            {"## 09060124-b5e7-4717-9d07-3c046eb", "| 58 | 6ff4173b-42a5-4784-9b19-f49caff4d93d | 22 | 9 |"},
+		"markitdown/test_outlook_msg.msg": {"Subject: Test Email Message", "This is the body of the test email message"},
 
-		"outlook-msg/HTML mail with replyto and attachment and embedded image.msg": {"We should meet up!", "[attachment: dresscode.txt]\nBlack Tie Optional"},
+		"outlook-msg/HTML mail with replyto and attachment and embedded image.msg": {
+			"We should meet up!", "[attachment: dresscode.txt]\nBlack Tie Optional",
+		},
 		"outlook-msg/attachments.msg":               {"Delivery is delayed", "Status: 4.4.7"},
 		"outlook-msg/chinese message.msg":           {"| 迷你房 | 全天 |"},
 		"outlook-msg/issue-16-rtf-sample-email.msg": {"“Well, Prince, so Genoa"},
@@ -68,7 +73,9 @@ func TestOtherSamples(t *testing.T) {
 		"outlook-msg/tst_unicode.msg":               {"Char-å-Char"},
 		"outlook-msg/unsent draft.msg":              {"Subject: MSG Test File"},
 
-		"poi-tnef/quick-winmail.dat":                     {"These are five files.", "quick.doc]", "quick.html]" + fox, "quick.pdf]" + fox, "quick.txt]" + fox, "quick.xml]\n<?xml"},
+		"poi-tnef/quick-winmail.dat": {
+			"These are five files.", "quick.doc]", "quick.html]" + fox, "quick.pdf]" + fox, "quick.txt]" + fox, "quick.xml]\n<?xml",
+		},
 		"poi-tnef/bug52400-winmail-simple.dat":           {"This is the message body."},
 		"poi-tnef/bug52400-winmail-with-attachments.dat": {"[attachment: scion_tc_2007_maintenanceguide.pdf]", "Scheduled Maintenance Guide"},
 		"poi-tnef/bug63955-winmail.dat":                  {"TROLLÅSEN", "[attachment: SI-61598.pdf]"},

@@ -23,17 +23,12 @@ type workbook struct {
 	size int
 }
 
-type cellStyle struct {
-	format numberFormat
-	// tiny text cannot be read anywhere. Faint text cannot, unless a table's style paints behind it.
-	tiny, faint bool
-}
-
 func (f *officeFile) xlsx(main string) string {
 	parts, root := f.relations(main), f.element(main, "workbook")
 	w := workbook{officeFile: f, from1904: root.child("workbookPr").flag("date1904")}
 	for text := range f.elements(parts.first("sharedStrings"), "si") {
-		if w.strings = append(w.strings, richText(text)); len(w.strings) > maxStrings {
+		w.strings = append(w.strings, richText(text))
+		if len(w.strings) > maxStrings {
 			f.err = tooLarge("the workbook has more than %d different texts", maxStrings)
 			break
 		}
@@ -66,113 +61,86 @@ func richText(e *element) string {
 	return escapedCharacters.Replace(out.String())
 }
 
-func (w *workbook) readStyles(root *element) {
-	codes := map[int]string{}
-	for _, format := range root.child("numFmts").all() {
-		codes[format.number("numFmtId")] = format.attr("formatCode")
-	}
-	fonts, fills := root.child("fonts").all(), root.child("fills").all()
-	conditionalFills := len(root.child("dxfs").find("fill")) > 0
-	formats := map[int]numberFormat{}
-	for _, xf := range root.child("cellXfs").all() {
-		if w.ctx.Err() != nil {
-			return
-		}
-		id := xf.number("numFmtId")
-		if formats[id] == nil {
-			code, custom := codes[id]
-			if !custom {
-				code = builtInFormat(id)
-			}
-			formats[id] = parseNumberFormat(code)
-		}
-		font, fill := item(fonts, xf.number("fontId")), item(fills, xf.number("fillId"))
-		paper := unknownPaper
-		switch pattern := fill.child("patternFill"); {
-		case pattern == nil:
-		case pattern.attr("patternType") == "solid":
-			paper = cellColour(pattern.child("fgColor"))
-		case pattern.attr("patternType") == "none", pattern.attr("patternType") == "":
-			paper = "ffffff"
-		}
-		points, err := strconv.ParseFloat(font.child("sz").attr("val"), 64)
-		w.styles = append(w.styles, cellStyle{
-			format: formats[id], tiny: err == nil && points <= minPoints,
-			faint: !conditionalFills && !render.Legible(cellColour(font.child("color")), paper),
-		})
-	}
-}
-
-// item gives the zero value for an index that a file made up.
-func item[T any](list []T, index int) (value T) {
-	if index >= 0 && index < len(list) {
-		return list[index]
-	}
-	return value
-}
-
-func cellColour(colour *element) string {
-	if rgb := colour.attr("rgb"); len(rgb) >= 6 && colour.attr("tint") == "" {
-		return rgb[len(rgb)-6:]
-	}
-	if colour.attr("theme") == "0" && colour.attr("tint") == "" {
-		return "ffffff"
-	}
-	return unknownPaper
+// A sheetState is what the cells of one sheet have in common.
+type sheetState struct {
+	hiddenColumns [sheetColumns]bool
+	// painted is set where a table's style or a picture may lie behind the cells.
+	painted bool
 }
 
 func (w *workbook) sheet(part string) string {
 	links := w.relations(part)
-	painted := links.first("table") != "" || links.first("pivotTable") != "" || links.first("image") != ""
-	var hidden [sheetColumns]bool
+	state := sheetState{painted: links.first("table") != "" || links.first("pivotTable") != "" || links.first("image") != ""}
 	var rows [][]string
 	for e := range w.elements(part, "col", "row") {
 		if w.full(w.size) {
 			break
 		}
 		if e.name == "col" {
-			for x := max(1, e.number("min")); e.flag("hidden") && x <= min(sheetColumns, e.number("max")); x++ {
-				hidden[x-1] = true
-			}
-			continue
-		}
-		var row []string
-		x := -1
-		for _, cell := range e.all() {
-			x = column(cell.attr("r"), x+1)
-			style := item(w.styles, cell.number("s"))
-			switch text := w.value(cell, style.format); {
-			case text == "" || x >= sheetColumns || w.full(w.size):
-			case hidden[x] || e.flag("hidden"):
-				w.note(noteHiddenGrid)
-			case style.tiny || style.faint && !painted:
-				w.note(render.NoteHidden)
-			default:
-				gap := max(0, x+1-len(row))
-				row = append(row, make([]string, gap)...)
-				row[x], w.size = text, w.size+len(text)+2*gap
-			}
-		}
-		if row != nil {
+			state.readColumns(e)
+		} else if row := w.row(e, &state); row != nil {
 			rows = append(rows, row)
 		}
 	}
-	// Titles above a table are not its heading.
-	var lines []string
-	heading := max(0, slices.IndexFunc(rows, func(row []string) bool {
-		return slices.ContainsFunc(row[:len(row)-1], func(cell string) bool { return cell != "" })
-	}))
-	for _, title := range rows[:heading] {
-		lines = append(lines, title[len(title)-1])
+	return titledTable(rows) + w.comments(links.first("comments"))
+}
+
+func (s *sheetState) readColumns(col *element) {
+	if !col.flag("hidden") {
+		return
 	}
-	lines = append(lines, render.Table(rows[heading:]))
-	for comment := range w.elements(links.first("comments"), "comment") {
-		text := "[comment " + comment.attr("ref") + "] " + richText(comment.child("text"))
-		if lines, w.size = append(lines, text), w.size+len(text); w.full(w.size) {
+	for x := max(1, col.number("min")); x <= min(sheetColumns, col.number("max")); x++ {
+		s.hiddenColumns[x-1] = true
+	}
+}
+
+// row gives the cells up to the last that shows any text.
+func (w *workbook) row(e *element, sheet *sheetState) []string {
+	var row []string
+	x := -1
+	for _, cell := range e.all() {
+		x = column(cell.attr("r"), x+1)
+		style := item(w.styles, cell.number("s"))
+		switch text := w.value(cell, style.format); {
+		case text == "" || x >= sheetColumns || w.full(w.size):
+		case sheet.hiddenColumns[x] || e.flag("hidden"):
+			w.note(noteHiddenGrid)
+		case style.tiny || style.faint && !sheet.painted:
+			w.note(render.NoteHidden)
+		default:
+			gap := max(0, x+1-len(row))
+			row = append(row, make([]string, gap)...)
+			row[x] = text
+			w.size += len(text) + len("| ")*gap
+		}
+	}
+	return row
+}
+
+// titledTable writes the rows of one cell that stand above a table as lines, since they are not its heading.
+func titledTable(rows [][]string) string {
+	hasSeveral := func(row []string) bool {
+		return slices.ContainsFunc(row[:len(row)-1], func(cell string) bool { return cell != "" })
+	}
+	heading := max(0, slices.IndexFunc(rows, hasSeveral))
+	var out strings.Builder
+	for _, title := range rows[:heading] {
+		out.WriteString(title[len(title)-1] + "\n")
+	}
+	return out.String() + render.Table(rows[heading:])
+}
+
+func (w *workbook) comments(part string) string {
+	var out strings.Builder
+	for comment := range w.elements(part, "comment") {
+		text := "\n[comment " + comment.attr("ref") + "] " + richText(comment.child("text"))
+		out.WriteString(text)
+		w.size += len(text)
+		if w.full(w.size) {
 			break
 		}
 	}
-	return strings.Join(lines, "\n")
+	return out.String()
 }
 
 // column gives the index in a reference such as AB12, which a cell may leave out.
@@ -189,8 +157,9 @@ func column(reference string, next int) int {
 
 func (w *workbook) value(cell *element, format numberFormat) string {
 	value := cell.child("v").content()
-	if formula := cell.child("f").content(); value == "" && formula != "" && (cell.child("v") == nil || cell.attr("t") != "str") {
-		return "=" + formula // saved by a program that does not calculate
+	hasResult := value != "" || cell.child("v") != nil && cell.attr("t") == "str"
+	if formula := cell.child("f").content(); formula != "" && !hasResult {
+		return "=" + formula // It was saved by a program that does not calculate.
 	}
 	switch cell.attr("t") {
 	case "s":
@@ -202,7 +171,9 @@ func (w *workbook) value(cell *element, format numberFormat) string {
 	case "inlineStr":
 		value = richText(cell.child("is"))
 	case "b":
-		return map[string]string{"0": "FALSE", "1": "TRUE"}[value]
+		if truth, err := strconv.ParseBool(value); err == nil {
+			return strings.ToUpper(strconv.FormatBool(truth))
+		}
 	case "", "n":
 		if number, err := strconv.ParseFloat(value, 64); err == nil {
 			return format.format(number, w.from1904)

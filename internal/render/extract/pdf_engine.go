@@ -18,6 +18,8 @@ import (
 // pdfMemoryPages is 512 MiB, in WebAssembly's pages of 64 KiB.
 const pdfMemoryPages = 8192
 
+var errClosed = errors.New("it is closed")
+
 // A pdfEngine is PDFium in a WebAssembly sandbox, with no files and no output. It reads one document at a time.
 type pdfEngine struct {
 	cacheDir string
@@ -95,7 +97,7 @@ func (e *pdfEngine) with(ctx context.Context, read func(pdfium.Pdfium) error) er
 func (e *pdfEngine) close() error {
 	e.end()
 	e.start.Do(func() {
-		e.err = errors.New("it is closed")
+		e.err = errClosed
 		close(e.ready)
 	})
 	select {
@@ -108,6 +110,6 @@ func (e *pdfEngine) close() error {
 	if e.err != nil {
 		return nil
 	}
-	e.err = errors.New("it is closed")
+	e.err = errClosed
 	return e.pool.Close()
 }

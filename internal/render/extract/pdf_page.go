@@ -1,7 +1,6 @@
 package extract
 
 import (
-	"fmt"
 	"image"
 	"math"
 	"strings"
@@ -9,32 +8,28 @@ import (
 	"unicode/utf16"
 
 	"github.com/klippa-app/go-pdfium"
-	"github.com/klippa-app/go-pdfium/enums"
 	"github.com/klippa-app/go-pdfium/references"
 	"github.com/klippa-app/go-pdfium/requests"
-
-	"github.com/m365mail/m365mail/internal/render"
 )
 
 const (
-	// minPoints is the smallest text in a document that can be read, even when zoomed in.
-	minPoints = 2
 	// A word is judged by its first character, so a longer one is taken in pieces.
 	maxWord = 16
 	// Positions are on a square grid that covers the page as it is shown.
-	gridSize    = 10_000
+	gridSize = 10_000
+	// measureSpan is how far apart, in points, the places are by which the grid is found.
 	measureSpan = 1000
-	// proofSize is the side of the square, in pixels, that a page is drawn on to see what lies behind its text.
-	proofSize = 1000
 )
 
 type pdfPage struct {
 	engine   pdfium.Pdfium
 	page     requests.Page
 	textPage references.FPDF_TEXTPAGE
-	axes     [3]image.Point
-	proof    *image.RGBA
-	hidSome  bool
+	// axes are where the origin, and measureSpan to its right and above it, fall on the grid.
+	axes [3]image.Point
+	// picture is the page as it is drawn, once that was needed.
+	picture *image.RGBA
+	hidSome bool
 }
 
 func (p *pdfPage) text() (string, error) {
@@ -51,6 +46,10 @@ func (p *pdfPage) text() (string, error) {
 	if err := p.measure(); err != nil {
 		return "", err
 	}
+	return layOut(p.visibleWords(units)), nil
+}
+
+func (p *pdfPage) visibleWords(units []uint16) []pdfWord {
 	var words []pdfWord
 	for start, end := 0, 0; start < len(units); start = max(end, start+1) {
 		if end = wordEnd(units, start); end == start {
@@ -58,8 +57,10 @@ func (p *pdfPage) text() (string, error) {
 		}
 		first, last := p.box(start), p.box(end-1)
 		word := pdfWord{
-			text: ligatures.Replace(strings.Map(showHyphen, string(utf16.Decode(units[start:end])))), box: first.Union(last), advance: last.Min.Sub(first.Min),
-			joined: start > 0 && !unicode.IsSpace(rune(units[start-1])),
+			text:    ligatures.Replace(strings.Map(showHyphen, string(utf16.Decode(units[start:end])))),
+			box:     first.Union(last),
+			advance: last.Min.Sub(first.Min),
+			joined:  start > 0 && !unicode.IsSpace(rune(units[start-1])),
 		}
 		if p.isHidden(start, first) {
 			p.hidSome = p.hidSome || strings.ContainsFunc(word.text, unicode.IsLetter)
@@ -67,7 +68,7 @@ func (p *pdfPage) text() (string, error) {
 			words = append(words, word)
 		}
 	}
-	return layOut(words), nil
+	return words
 }
 
 // wordEnd ends a word at a space, after a hyphen that ends a line, or once it is long, but never inside a surrogate pair.
@@ -113,7 +114,8 @@ func (p *pdfPage) characters() ([]uint16, error) {
 		if err != nil {
 			return nil, err
 		}
-		if units[i] = uint16(char.Unicode); char.Unicode > math.MaxUint16 {
+		units[i] = uint16(char.Unicode)
+		if char.Unicode > math.MaxUint16 {
 			units[i] = unicode.ReplacementChar
 		}
 	}
@@ -123,7 +125,9 @@ func (p *pdfPage) characters() ([]uint16, error) {
 // measure finds where three points of the page fall on the grid, which gives its crop and its rotation.
 func (p *pdfPage) measure() error {
 	for i, point := range [3][2]float64{{0, 0}, {measureSpan, 0}, {0, measureSpan}} {
-		at, err := p.engine.FPDF_PageToDevice(&requests.FPDF_PageToDevice{Page: p.page, SizeX: gridSize, SizeY: gridSize, PageX: point[0], PageY: point[1]})
+		at, err := p.engine.FPDF_PageToDevice(&requests.FPDF_PageToDevice{
+			Page: p.page, SizeX: gridSize, SizeY: gridSize, PageX: point[0], PageY: point[1],
+		})
 		if err != nil {
 			return err
 		}
@@ -140,69 +144,8 @@ func (p *pdfPage) box(index int) image.Rectangle {
 	}
 	place := func(x, y float32) image.Point {
 		right, up := p.axes[1].Sub(p.axes[0]), p.axes[2].Sub(p.axes[0])
-		return p.axes[0].Add(image.Pt(int(x*float32(right.X)+y*float32(up.X)), int(x*float32(right.Y)+y*float32(up.Y))).Div(measureSpan))
+		offset := image.Pt(int(x*float32(right.X)+y*float32(up.X)), int(x*float32(right.Y)+y*float32(up.Y)))
+		return p.axes[0].Add(offset.Div(measureSpan))
 	}
 	return image.Rectangle{place(box.Rect.Left, box.Rect.Top), place(box.Rect.Right, box.Rect.Bottom)}.Canon().Inset(-1)
-}
-
-// isHidden reports whether a character is too small, off the page, or leaves no mark on it. When in doubt it is not.
-func (p *pdfPage) isHidden(index int, box image.Rectangle) bool {
-	if !box.Overlaps(image.Rect(0, 0, gridSize, gridSize)) || max(box.Dx(), box.Dy()) < gridSize/150 && p.isTiny(index) {
-		return true
-	}
-	area := image.Rectangle{box.Min.Div(gridSize / proofSize), box.Max.Div(gridSize / proofSize).Add(image.Pt(1, 1))}
-	fill, err := p.engine.FPDFText_GetFillColor(&requests.FPDFText_GetFillColor{TextPage: p.textPage, Index: index})
-	if err != nil {
-		return false
-	}
-	if fill.A < 16 || p.isUnpainted(index) {
-		// OCR lays unpainted text over a scan, though not exactly.
-		_, plain := p.plainColour(area.Inset(-proofSize / 100))
-		return plain
-	}
-	ink := fmt.Sprintf("%02x%02x%02x", fill.R, fill.G, fill.B)
-	if render.Legible(ink, "ffffff") {
-		return false
-	}
-	paper, plain := p.plainColour(area)
-	return plain && !render.Legible(ink, paper)
-}
-
-func (p *pdfPage) isTiny(index int) bool {
-	font, fontErr := p.engine.FPDFText_GetFontSize(&requests.FPDFText_GetFontSize{TextPage: p.textPage, Index: index})
-	scale, scaleErr := p.engine.FPDFText_GetMatrix(&requests.FPDFText_GetMatrix{TextPage: p.textPage, Index: index})
-	return fontErr == nil && scaleErr == nil && math.Abs(font.FontSize)*math.Hypot(float64(scale.Matrix.C), float64(scale.Matrix.D)) < minPoints
-}
-
-func (p *pdfPage) isUnpainted(index int) bool {
-	object, err := p.engine.FPDFText_GetTextObject(&requests.FPDFText_GetTextObject{TextPage: p.textPage, Index: index})
-	if err != nil {
-		return false
-	}
-	mode, err := p.engine.FPDFTextObj_GetTextRenderMode(&requests.FPDFTextObj_GetTextRenderMode{PageObject: object.TextObject})
-	return err == nil && mode.TextRenderMode == enums.FPDF_TEXTRENDERMODE_INVISIBLE
-}
-
-// plainColour gives an area's colour as RRGGBB, if it has only one. It draws the page the first time that it is asked.
-func (p *pdfPage) plainColour(area image.Rectangle) (colour string, plain bool) {
-	if p.proof == nil {
-		p.proof = &image.RGBA{}
-		if drawn, err := p.engine.RenderPageInPixels(&requests.RenderPageInPixels{Page: p.page, Width: proofSize, Height: proofSize}); err == nil {
-			p.proof = shrink(drawn.Result.RenderedImage, proofSize, proofSize)
-			drawn.Cleanup()
-		}
-	}
-	if area = area.Intersect(p.proof.Rect); area.Empty() {
-		return "", false
-	}
-	first := p.proof.RGBAAt(area.Min.X, area.Min.Y)
-	differs := func(a, b uint8) bool { return max(a, b)-min(a, b) > 20 }
-	for y := area.Min.Y; y < area.Max.Y; y++ {
-		for x := area.Min.X; x < area.Max.X; x++ {
-			if c := p.proof.RGBAAt(x, y); differs(c.R, first.R) || differs(c.G, first.G) || differs(c.B, first.B) {
-				return "", false
-			}
-		}
-	}
-	return fmt.Sprintf("%02x%02x%02x", first.R, first.G, first.B), true
 }

@@ -5,7 +5,11 @@ import (
 	"strings"
 )
 
-const listLevels = 9
+const (
+	listLevels = 9
+	// A list whose mark is longer than maxListMark bytes gets bullets.
+	maxListMark = 100
+)
 
 // numbering counts a Word document's list items, so that "clause 4.2" can be found (ECMA-376, section 17.9).
 type numbering struct {
@@ -58,7 +62,7 @@ func (n *numbering) next(id, levelText string) string {
 	list.counts[level]++
 	clear(list.counts[level+1:])
 	mark := list.levels[level].child("lvlText").attr("val")
-	if list.levels[level].child("numFmt").attr("val") == "bullet" || len(mark) > 100 {
+	if list.levels[level].child("numFmt").attr("val") == "bullet" || len(mark) > maxListMark {
 		return strings.Repeat("  ", level) + "- "
 	}
 	for i := range level + 1 {
@@ -68,6 +72,11 @@ func (n *numbering) next(id, levelText string) string {
 	return strings.TrimLeft(mark+" ", " ")
 }
 
+var (
+	romanUnits = [...]string{"", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix"}
+	romanTens  = [...]string{"", "x", "xx", "xxx", "xl", "l", "lx", "lxx", "lxxx", "xc"}
+)
+
 func formatOrdinal(number int, format string) string {
 	text := strconv.Itoa(number)
 	switch {
@@ -75,7 +84,7 @@ func formatOrdinal(number int, format string) string {
 	case strings.HasSuffix(format, "Letter"):
 		text = strings.Repeat(string(rune('a'+(number-1)%26)), 1+(number-1)/26)
 	case strings.HasSuffix(format, "Roman"):
-		text = strings.Split(",x,xx,xxx,xl,l,lx,lxx,lxxx,xc", ",")[number/10] + strings.Split(",i,ii,iii,iv,v,vi,vii,viii,ix", ",")[number%10]
+		text = romanTens[number/10] + romanUnits[number%10]
 	}
 	if strings.HasPrefix(format, "upper") {
 		return strings.ToUpper(text)

@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,9 +15,32 @@ import (
 const (
 	localLayout    = "20060102T150405"
 	maxObservances = 500
+	// maxZoneID is in bytes.
+	maxZoneID = 200
 )
 
-// calendarZones converts a calendar's times to the reader's zone.
+// A calendarTime is a moment, a day, or a time on a clock whose zone is not known.
+type calendarTime struct {
+	time.Time
+	raw, zoneID string
+	allDay      bool
+	// doubt says why the time could not be converted.
+	doubt string
+}
+
+func (t calendarTime) String() string {
+	switch {
+	case t.IsZero():
+		return t.raw
+	case t.allDay:
+		return t.Format("Mon 2006-01-02") + " (all day)"
+	case t.doubt != "":
+		return t.Format("Mon 2006-01-02T15:04:05") + " (" + t.doubt + ")"
+	}
+	return t.Format("Mon " + time.RFC3339)
+}
+
+// calendarZones converts a calendar's times to the reader's zone. go-ical knows neither Windows' zones nor a calendar's own.
 type calendarZones struct {
 	reader  *time.Location
 	defined map[string]*ical.Component
@@ -27,7 +51,7 @@ func newCalendarZones(calendar *ical.Calendar, reader *time.Location) calendarZo
 	z := calendarZones{reader: reader, defined: map[string]*ical.Component{}, known: map[string]*time.Location{}}
 	for _, c := range calendar.Children {
 		if c.Name == ical.CompTimezone {
-			z.defined[value(c, ical.PropTimezoneID)] = c
+			z.defined[propText(c, ical.PropTimezoneID)] = c
 		}
 	}
 	return z
@@ -61,31 +85,50 @@ func (z calendarZones) read(prop *ical.Prop) calendarTime {
 	if !isUTC {
 		zone = z.zone(t.zoneID, clock)
 	}
-	switch t.Time = clock; {
+	t.Time = clock
+	switch {
 	case zone != nil:
 		t.Time = time.Date(clock.Year(), clock.Month(), clock.Day(), clock.Hour(), clock.Minute(), clock.Second(), 0, zone).In(z.reader)
 	case t.zoneID == "":
 		t.doubt = "local time"
 	default:
-		t.doubt = "in the unknown zone " + t.zoneID[:min(len(t.zoneID), 100)]
+		t.doubt = fmt.Sprintf("in the unknown zone %.100s", t.zoneID)
 	}
 	return t
 }
 
-// zone goes by an IANA or Windows name, which may end a path such as /mozilla.org/20050126_1/Europe/Berlin,
-// and else by the calendar's own definition.
+// zone goes by a zone's name, and else by the calendar's own definition. It gives nil if there is neither.
 func (z calendarZones) zone(id string, clock time.Time) *time.Location {
 	zone, tried := z.known[id]
-	for name := id; !tried && zone == nil && name != "" && len(id) < 200; _, name, _ = strings.Cut(name, "/") {
-		zone, _ = when.Zone(name)
+	if !tried {
+		zone = namedZone(id)
+		z.known[id] = zone
 	}
-	if z.known[id] = zone; zone != nil || z.defined[id] == nil {
-		return zone
+	if zone == nil && z.defined[id] != nil {
+		return definedZone(z.defined[id].Children, clock)
 	}
+	return zone
+}
+
+// namedZone takes an IANA or Windows name, which may end a path such as /mozilla.org/20050126_1/Europe/Berlin.
+func namedZone(id string) *time.Location {
+	for id != "" && len(id) < maxZoneID {
+		if zone, err := when.Zone(id); err == nil {
+			return zone
+		}
+		_, id, _ = strings.Cut(id, "/")
+	}
+	return nil
+}
+
+// definedZone gives the offset of the observance that began last before clock.
+func definedZone(observances []*ical.Component, clock time.Time) *time.Location {
+	const offsetLayout = "-0700"
+	var zone *time.Location
 	var latest time.Time
-	observances := z.defined[id].Children
 	for _, observance := range observances[:min(len(observances), maxObservances)] {
-		offset, err := time.Parse("-0700", (value(observance, ical.PropTimezoneOffsetTo) + "     ")[:5])
+		written := propText(observance, ical.PropTimezoneOffsetTo)
+		offset, err := time.Parse(offsetLayout, written[:min(len(written), len(offsetLayout))]) // Seconds may follow.
 		if onset := lastOnset(observance, clock); err == nil && (zone == nil || onset.After(latest)) {
 			_, seconds := offset.Zone()
 			zone, latest = time.FixedZone("", seconds), onset
@@ -95,13 +138,14 @@ func (z calendarZones) zone(id string, clock time.Time) *time.Location {
 }
 
 // lastOnset gives when standard or summer time last began, by a yearly rule such as BYMONTH=3;BYDAY=-1SU.
+// rrule-go would count every year since the start, which Outlook puts in 1601, for each time that is read.
 func lastOnset(observance *ical.Component, clock time.Time) time.Time {
-	first, err := time.Parse(localLayout, value(observance, ical.PropDateTimeStart))
+	first, err := time.Parse(localLayout, propText(observance, ical.PropDateTimeStart))
 	if err != nil || first.After(clock) {
 		return time.Time{}
 	}
 	rule := map[string]string{}
-	for part := range strings.SplitSeq(strings.ToUpper(value(observance, ical.PropRecurrenceRule)), ";") {
+	for part := range strings.SplitSeq(strings.ToUpper(propText(observance, ical.PropRecurrenceRule)), ";") {
 		name, setting, _ := strings.Cut(part, "=")
 		rule[name] = setting
 	}
@@ -120,7 +164,8 @@ func lastOnset(observance *ical.Component, clock time.Time) time.Time {
 	}
 	for _, year := range []int{clock.Year(), clock.Year() - 1} {
 		onset := time.Date(year, time.Month(month), 1, first.Hour(), first.Minute(), 0, 0, time.UTC)
-		if onset = onset.AddDate(0, 0, (weekday-int(onset.Weekday())+7)%7+7*(week-1)); !onset.After(clock) {
+		onset = onset.AddDate(0, 0, (weekday-int(onset.Weekday())+7)%7+7*(week-1))
+		if !onset.After(clock) {
 			return onset
 		}
 	}

@@ -38,24 +38,38 @@ func layOut(words []pdfWord) string {
 	turnUpright(words)
 	runs := joinRuns(words)
 	rows := groupRows(runs)
+	if isSetInColumns(rows) {
+		return inFileOrder(runs)
+	}
+	return byPosition(runs, rows)
+}
+
+func isSetInColumns(rows [][]run) bool {
 	sideBySide := 0
 	for _, row := range rows {
-		if len(slices.DeleteFunc(slices.Clone(row), func(r run) bool { return utf8.RuneCount(r.text) < proseLength })) > 1 {
+		prose := slices.DeleteFunc(slices.Clone(row), func(r run) bool { return utf8.RuneCount(r.text) < proseLength })
+		if len(prose) > 1 {
 			sideBySide++
 		}
 	}
+	return sideBySide >= proseRows
+}
+
+func inFileOrder(runs []run) string {
 	var out strings.Builder
-	if sideBySide >= proseRows {
-		for i, r := range runs {
-			if i > 0 && sameLine(runs[i-1].box, r.box) {
-				out.WriteString("  ")
-			} else {
-				out.WriteString("\n")
-			}
-			out.Write(r.text)
+	for i, r := range runs {
+		if i > 0 && sameLine(runs[i-1].box, r.box) {
+			out.WriteString("  ")
+		} else {
+			out.WriteString("\n")
 		}
-		return out.String()
+		out.Write(r.text)
 	}
+	return out.String()
+}
+
+func byPosition(runs []run, rows [][]run) string {
+	var out strings.Builder
 	margin := gridSize
 	for _, r := range runs {
 		margin = min(margin, max(0, r.box.Min.X))

@@ -1,0 +1,31 @@
+package render
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestPreview(t *testing.T) {
+	for source, want := range map[string]string{
+		`<h1>Hi</h1><hr><a href="https://a.test">there</a><img alt=Logo src=a><div style="displ`: "Hi there",
+		`Hi<!-- cut off inside a comment`:                                                      "Hi",
+		`Yes<div>On 4 May 2026 at 09:30, Kim wrote:</div><blockquote>Price?`:                   "Yes",
+		"Hi<p>MARKER</p>" + strings.Repeat("<br>", 100_000) + "<style>p{display:none}</STYLE>": "Hi",
+		strings.Repeat("<br>", 10_000) + "Late":                                                "Late",
+		strings.Repeat("é", 500):                                                               strings.Repeat("é", 99) + "…",
+	} {
+		if got := Preview(htmlMessage(source)); got != want {
+			t.Errorf("%.50s gave %q, want %q", source, got, want)
+		}
+	}
+}
+
+func BenchmarkPreview(b *testing.B) {
+	m := htmlMessage(`<style>p.MsoNormal{margin:0;font-size:11pt}</style>` +
+		strings.Repeat(`<p class=MsoNormal>`+
+			`<span style="font-family:Calibri;color:#1F497D">Thanks for the figures, which look right.</span></p>`, 150))
+	b.SetBytes(int64(len(m.Body.HTML)))
+	for b.Loop() {
+		Preview(m)
+	}
+}

@@ -20,6 +20,20 @@ func TestAddressMatches(t *testing.T) {
 	}
 }
 
+func TestAccentsDoNotCount(t *testing.T) {
+	m := Message{From: Address{Name: "Zoë Müller"}, Subject: "Cafe\u0301 resume が 한", Attachments: []Attachment{{Name: "Übersicht.pdf"}}}
+	for _, q := range []Query{{From: "zoe muller"}, {Subject: []string{"CAFÉ", "résumé"}}, {Attachment: "ubers"}} {
+		if !q.Matches(m) {
+			t.Errorf("%+v does not match", q)
+		}
+	}
+	for _, other := range []string{"か", "하"} {
+		if (Query{Subject: []string{other}}).Matches(m) {
+			t.Errorf("%s matches", other)
+		}
+	}
+}
+
 func TestTerms(t *testing.T) {
 	for text, want := range map[string][]string{
 		`price "steel  brackets" o'neil`: {"price", "steel brackets", "o'neil"},

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"time"
 	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // Query selects messages. Every field that is set must hold.
@@ -35,7 +37,8 @@ type Query struct {
 	Expect int
 }
 
-// Matches is the meaning of a query, but for Folders, Text and Native. Text compares in any letter case.
+// Matches is the meaning of a query, but for Folders, Text and Native. Letter case and accents do not count in names,
+// subjects and file names.
 func (q Query) Matches(m Message) bool {
 	return q.MatchesEnvelope(m) && (q.Attachment == "" ||
 		slices.ContainsFunc(m.Attachments, func(a Attachment) bool { return containsFold(a.Name, q.Attachment) }))
@@ -106,8 +109,20 @@ func containsFold(text, part string) bool {
 	return strings.Contains(fold(text), fold(part))
 }
 
-// fold forgives letter case, and the apostrophe that Outlook and phones put in place of the one typed.
-func fold(text string) string { return strings.ReplaceAll(strings.ToLower(text), "’", "'") }
+// fold forgives letter case, the apostrophe that Outlook and phones put in place of the one typed, and accents,
+// so that what a server has found without regard to them is not dropped.
+func fold(text string) string {
+	plain := strings.Map(func(r rune) rune {
+		switch {
+		case r == '’':
+			return '\''
+		case '\u0300' <= r && r <= '\u036F': // Combining Diacritical Marks. Those of other scripts tell letters apart.
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, norm.NFD.String(text))
+	return norm.NFC.String(plain)
+}
 
 func containsAll(text string, parts []string) bool {
 	return !slices.ContainsFunc(parts, func(part string) bool { return !containsFold(text, part) })

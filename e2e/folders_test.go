@@ -48,3 +48,11 @@ func TestManageFolder(t *testing.T) {
 		a.call("read_messages", args{"ids": id}).want("messages.0.folder", first)
 	}, everyServer...)
 }
+
+func TestAFolderNameThatTheServerRefusesChangesNothing(t *testing.T) {
+	onEachBackend(t, emptyMailbox, func(_ *testing.T, w *world) {
+		a := w.serve()
+		a.refuse("invalid_argument", "manage_folder", args{"operation": "create", "path": "v1.2"}).has("error.message", "Nothing was changed")
+		a.refuse("invalid_argument", "manage_folder", args{"operation": "create", "path": "Docs/v1.2"}).has("error.message", "Part of it")
+	}, "dovecot")
+}

@@ -15,6 +15,7 @@ import (
 	"github.com/m365mail/m365mail/internal/sim"
 	"github.com/m365mail/m365mail/internal/sim/mailstore"
 	"github.com/m365mail/m365mail/internal/sim/simtest"
+	"github.com/m365mail/m365mail/internal/testenv"
 	"github.com/m365mail/m365mail/internal/testenv/dovecot"
 )
 
@@ -53,6 +54,7 @@ func newWorld(t testing.TB, account string, options sim.Options) *world {
 
 func signedOutWorld(t testing.TB, account string, options sim.Options) *world {
 	t.Helper()
+	testenv.DependOnSources(t)
 	if options.Fill == nil {
 		options.Fill = []string{account}
 	}

@@ -13,10 +13,12 @@ import (
 
 	"github.com/m365mail/m365mail/internal/sim/graphfront"
 	"github.com/m365mail/m365mail/internal/sim/mailstore"
+	"github.com/m365mail/m365mail/internal/testenv"
 )
 
 // TestCampaign is a short slice of the campaign, and the proof that it can fail.
 func TestCampaign(t *testing.T) {
+	testenv.DependOnSources(t)
 	binary := os.Getenv("M365MAIL_TEST_BINARY")
 	if binary == "" {
 		var err error

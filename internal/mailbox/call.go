@@ -79,6 +79,11 @@ func (c *call) metWithheld() (withheld bool) {
 	return withheld
 }
 
+func (c *call) hasWritten() (wrote bool) {
+	c.update(func() { wrote = c.wrote })
+	return wrote
+}
+
 // changedNothing is for a call that had a permit, and knows that it left the mailbox as it was.
 func (c *call) changedNothing() { c.update(func() { c.wrote = false }) }
 
@@ -136,15 +141,13 @@ func (s *Service) explainFailure(ctx context.Context, err error) *mail.Error {
 
 // aftermath says what a failed call has changed.
 func (c *call) aftermath(failure *mail.Error) string {
-	var wrote bool
-	c.update(func() { wrote = c.wrote })
 	switch {
 	case failure.Code == mail.InProgress:
 		return ""
 	case c.Effect == Sends:
 		// No more can be said, since a retry of mail that has left can be refused too.
 		return " This call sent nothing."
-	case wrote:
+	case c.hasWritten():
 		return " Part of it may have been done; list_actions shows how far it came."
 	}
 	return " Nothing was changed."

@@ -53,26 +53,7 @@ func (b *box) settleByEffect(ctx context.Context, send store.Send) (store.Send, 
 	if !shown || err != nil {
 		return send, err
 	}
-
-	settled := send
-	settled.Status, settled.Event, settled.Doubt, settled.SettledAt = store.Done, event, "", s.now()
-	if len(send.Recipients.To) > 0 {
-		settled.Status = store.Sent
-	}
-	saved, err := store.Change(s.store, func(tx *store.Tx) (bool, error) {
-		// The effect may be that of a later write of the same kind.
-		alike, err := tx.SendsByGuard(send.Guard)
-		if err != nil || len(alike) == 0 || alike[0].ID != send.ID || alike[0].Status != store.Unknown {
-			return false, err
-		}
-		settled, err = tx.SaveSend(settled)
-		return true, err
-	})
-	if !saved || err != nil {
-		return send, err
-	}
-	s.auditSend(ctx, settled)
-	return settled, nil
+	return s.outbox.ConfirmNotice(ctx, send, event)
 }
 
 // showsEffect also gives the event that has the effect.

@@ -164,10 +164,15 @@ func (s *Service) followRename(ctx context.Context, p permit, b *box, before *fo
 }
 
 func (s *Service) changeFolder(ctx context.Context, p permit, b *box, change mail.FolderChange) (mail.FolderID, error) {
+	isFirstWrite := !callOf(ctx).hasWritten()
 	backend, err := p.backend(ctx, b)
 	if err != nil {
 		return "", err
 	}
 	defer b.forgetFolders()
-	return backend.ChangeFolder(ctx, change)
+	id, err := backend.ChangeFolder(ctx, change)
+	if err != nil && !transient(err) && isFirstWrite {
+		callOf(ctx).changedNothing()
+	}
+	return id, err
 }

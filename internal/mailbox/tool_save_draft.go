@@ -80,8 +80,7 @@ func (s *Service) saveComposition(ctx context.Context, p permit, c *composition)
 		draft, err = s.identifyDraft(draft, lineage{c.parent, c.request.Relation})
 	}
 	if err != nil && isNew && draft.box.takeBack(ctx, p, ref, c.made.Marker) {
-		call := callOf(ctx)
-		call.update(func() { call.wrote = false })
+		callOf(ctx).changedNothing()
 	}
 	return draft, err
 }

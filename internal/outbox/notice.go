@@ -200,6 +200,20 @@ func (o *Outbox) doNotice(ctx context.Context, n Notice, plan NoticePlan, send s
 	return Receipt{Send: send}, nil
 }
 
+// ConfirmNotice records that an unknown notice's effect has been seen on event, unless a later one like it may be the cause.
+func (o *Outbox) ConfirmNotice(ctx context.Context, send store.Send, event mail.Ref) (store.Send, error) {
+	alike, err := store.Get(o.Store, (*store.Tx).SendsByGuard, send.Guard)
+	if err != nil || len(alike) == 0 {
+		return send, err
+	}
+	newest := alike[0]
+	if newest.ID != send.ID || newest.Status != store.Unknown {
+		return send, nil
+	}
+	o.settleNotice(ctx, &newest, event)
+	return newest, nil
+}
+
 // settleNotice records that a notice has had its effect.
 func (o *Outbox) settleNotice(ctx context.Context, s *store.Send, event mail.Ref) {
 	status := store.Done

@@ -19,7 +19,7 @@ func (o *Outbox) Refresh(ctx context.Context, action string, mayWrite bool) (sto
 	switch {
 	case neverLeft(send):
 	case send.MarkerKey == "":
-		// Only the repeat of a notice knows what effect to look for.
+		// A notice has no draft. Its effect is for the caller to look for, and to pass to ConfirmNotice.
 		if send.Status == store.Submitting {
 			err = o.doubt(ctx, &send, interrupted)
 		}

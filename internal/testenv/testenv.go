@@ -2,9 +2,11 @@
 package testenv
 
 import (
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"sync"
 	"testing"
 )
 
@@ -74,3 +76,20 @@ func Python(t testing.TB, modules ...string) string {
 	}
 	return python
 }
+
+// DependOnSources is for tests of the built program, which do not import it. go test keeps a result until a folder
+// that the test read has changed, so without this it would give an old pass for new code.
+func DependOnSources(t testing.TB) {
+	t.Helper()
+	root := Root(t)
+	readSources.Do(func() {
+		_ = filepath.WalkDir(root, func(_ string, entry fs.DirEntry, _ error) error {
+			if entry != nil && (entry.Name() == "testdata" || entry.Name() == ".git") {
+				return fs.SkipDir
+			}
+			return nil
+		})
+	})
+}
+
+var readSources sync.Once

@@ -9,7 +9,6 @@ import (
 	"io"
 
 	"github.com/m365mail/m365mail/internal/mail"
-	"github.com/m365mail/m365mail/internal/outlook"
 )
 
 // maxFile is what fits into maxRequest as base64, with room for the rest.
@@ -35,6 +34,16 @@ type deleteAttachment struct {
 	IDs     []id     `xml:"m:AttachmentIds>t:AttachmentId"`
 }
 
+func (b *backend) attachAll(ctx context.Context, ref mail.Ref, files []mail.File) error {
+	for _, file := range files {
+		if err := b.attach(ctx, ref, file); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// attach streams the file into a request that was written with its content left empty.
 func (b *backend) attach(ctx context.Context, ref mail.Ref, file mail.File) error {
 	request, err := marshal(createAttachment{
 		Parent: id{ID: string(ref)},
@@ -61,24 +70,6 @@ func (b *backend) attach(ctx context.Context, ref mail.Ref, file mail.File) erro
 		return only(decode[responses](b, answer, answer.Body))
 	})
 	return err
-}
-
-// copyAttachment reads an attachment twice, first to learn its exact size, rather than hold it in memory or on disk.
-func (b *backend) copyAttachment(ctx context.Context, from mail.Ref, a mail.Attachment, to mail.Ref) error {
-	file := outlook.FileOf(a)
-	file.Open = func(ctx context.Context) (io.ReadCloser, error) { return b.Open(ctx, from, a.ID) }
-	content, err := file.Open(ctx)
-	if err != nil {
-		return err
-	}
-	defer content.Close()
-	if file.Size, err = io.Copy(io.Discard, content); err != nil {
-		return err
-	}
-	if err := mail.CheckSizes([]mail.File{file}, maxFile); err != nil {
-		return err
-	}
-	return b.attach(ctx, to, file)
 }
 
 func (b *backend) detach(ctx context.Context, attachmentIDs []string) error {

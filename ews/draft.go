@@ -1,71 +1,33 @@
 package ews
 
 import (
-	"cmp"
 	"context"
 	"encoding/xml"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/m365mail/m365mail/internal/mail"
 )
 
-type createItem struct {
-	XMLName     xml.Name   `xml:"m:CreateItem"`
-	Disposition string     `xml:"MessageDisposition,attr,omitempty"`
-	Invitations string     `xml:"SendMeetingInvitations,attr,omitempty"`
-	Folder      *folderIDs `xml:"m:SavedItemFolderId"`
-	Items       struct {
-		Message  *messageFields `xml:"t:Message"`
-		Event    *eventFields   `xml:"t:CalendarItem"`
-		Response *responseObject
-	} `xml:"m:Items"`
-}
-
-// responseObject answers a stored item. Its name, such as t:ReplyToItem or t:AcceptItem, says how.
-type responseObject struct {
-	XMLName   xml.Name
-	Body      *body       `xml:"t:Body"`
-	To        *recipients `xml:"t:ToRecipients"`
-	Reference id          `xml:"t:ReferenceItemId"`
-	NewBody   *body       `xml:"t:NewBodyContent"`
-}
-
-type sendItem struct {
-	XMLName xml.Name  `xml:"m:SendItem"`
-	Save    bool      `xml:"SaveItemToFolder,attr"`
-	ID      id        `xml:"m:ItemIds>t:ItemId"`
-	Folder  folderIDs `xml:"m:SavedItemFolderId"`
-}
-
-type deleteItem struct {
-	XMLName       xml.Name `xml:"m:DeleteItem"`
-	Type          string   `xml:"DeleteType,attr"`
-	Cancellations string   `xml:"SendMeetingCancellations,attr,omitempty"`
-	NoReceipts    bool     `xml:"SuppressReadReceipts,attr"`
-	ID            id       `xml:"m:ItemIds>t:ItemId"`
-}
-
 func (b *backend) CreateDraft(ctx context.Context, d mail.Draft) (mail.Ref, error) {
 	if err := mail.CheckSizes(d.Files, maxFile); err != nil {
 		return "", err
 	}
-	ref, derived, err := b.startDraft(ctx, d)
+	draft, derived, err := b.startDraft(ctx, d)
 	if err != nil {
 		return "", err
 	}
+	ref := mail.Ref(draft.ID.ID)
 	d.Announce(ref)
 	if derived {
-		err = b.updateMessage(ctx, ref, overwrite(d))
+		if err := b.updateDraft(ctx, draft.ID, overwrite(d), d.MessageID); err != nil {
+			return "", err
+		}
 	}
-	if err == nil && d.Parent != nil && len(d.Parent.Attachments)+len(d.Carried) > 0 {
-		err = b.carry(ctx, ref, d)
+	if err := b.carry(ctx, ref, d, derived); err != nil {
+		return "", err
 	}
-	if err == nil {
-		_, err = b.EditDraft(ctx, ref, mail.DraftEdit{MessageID: d.MessageID, Add: d.Files})
-	}
-	if err != nil {
+	if err := b.attachAll(ctx, ref, d.Files); err != nil {
 		return "", err
 	}
 	return ref, nil
@@ -73,37 +35,56 @@ func (b *backend) CreateDraft(ctx context.Context, d mail.Draft) (mail.Ref, erro
 
 // startDraft saves d or, if it has a parent, has the server derive a draft from that, which is how one joins
 // a conversation. Such a request takes no marker or threading headers, so a derived draft is still to be filled in.
-func (b *backend) startDraft(ctx context.Context, d mail.Draft) (ref mail.Ref, derived bool, err error) {
-	request := createItem{Disposition: "SaveOnly", Folder: new(b.distinguished("drafts"))}
+func (b *backend) startDraft(ctx context.Context, d mail.Draft) (draft *item, derived bool, err error) {
 	if d.Derivable() {
-		name := "t:ReplyToItem"
-		if d.Relation == mail.Forward {
-			name = "t:ForwardItem"
-		}
-		ref, err = refOf(b.withCurrentKey(ctx, writes, d.Parent.Ref, func(parent id) any {
-			derive := request
-			derive.Items.Response = &responseObject{XMLName: xml.Name{Local: name}, To: recipientsOf(d.To...), Reference: parent}
-			if d.Marker.Key != "" {
-				derive.Items.Response.NewBody = bodyOf(mail.Body{HTML: d.Marker.Placeholder()})
-			}
-			return derive
-		}))
+		draft, err = b.derive(ctx, d)
 		// Reports and posts cannot be answered this way.
 		if !hasCode(err, "ErrorInvalidReferenceItem", "ErrorInvalidOperation", "ErrorInvalidItemForOperationCreateItem") {
-			return ref, true, err
+			return draft, true, err
 		}
 	}
-	request.Items.Message = &messageFields{
-		Subject: &d.Subject, Body: bodyOf(d.Body), Importance: importance(d.Importance), IsRead: new(true),
+	err = askingForMessageID(d.MessageID, func(form messageFields) (err error) {
+		message := draftFields(d)
+		message.MessageID, message.Extended = form.MessageID, append(message.Extended, form.Extended...)
+		request := b.saveInDrafts()
+		request.Items.Message = &message
+		draft, err = firstItem(b.call(ctx, writes, request))
+		return err
+	})
+	return draft, false, err
+}
+
+func (b *backend) derive(ctx context.Context, d mail.Draft) (*item, error) {
+	answer := responseObject{XMLName: xml.Name{Local: "t:ReplyToItem"}, To: recipientsOf(d.To...)}
+	if d.Relation == mail.Forward {
+		answer.XMLName.Local = "t:ForwardItem"
+	}
+	if d.Marker.Key != "" {
+		answer.NewBody = bodyOf(mail.Body{HTML: d.Marker.Placeholder()})
+	}
+	request := b.saveInDrafts()
+	request.Items.Response = &answer
+	return firstItem(b.withCurrentKey(ctx, writes, id{ID: string(d.Parent.Ref), ChangeKey: d.Parent.Version}, func(parent id) any {
+		answer.Reference = parent
+		return request
+	}))
+}
+
+func (b *backend) saveInDrafts() createItem {
+	return createItem{Disposition: "SaveOnly", Folder: new(b.distinguished("drafts"))}
+}
+
+func draftFields(d mail.Draft) messageFields {
+	message := messageFields{
+		Subject: &d.Subject, Body: bodyOf(d.Body), Importance: writeImportance(d.Importance), IsRead: new(true),
 		To: recipientsOf(d.To...), Cc: recipientsOf(d.Cc...), Bcc: recipientsOf(d.Bcc...),
 		InReplyTo: d.InReplyTo, References: strings.Join(d.References, " "),
 		Extended: extras(d.Marker, d.SendAt, d.Header),
 	}
 	if d.From.Email != "" {
-		request.Items.Message.From = recipientsOf(d.From)
+		message.From = recipientsOf(d.From)
 	}
-	ref, err = refOf(b.call(ctx, writes, request))
-	return ref, false, err
+	return message
 }
 
 // overwrite replaces all that the server put into a derived draft.
@@ -118,41 +99,6 @@ func overwrite(d mail.Draft) updates {
 	}
 	if len(d.References) > 0 {
 		u.set("message:References", messageFields{References: strings.Join(d.References, " ")})
-	}
-	return u
-}
-
-func edits(edit mail.DraftEdit) (u updates) {
-	if edit.Subject != nil {
-		u.set("item:Subject", messageFields{Subject: edit.Subject})
-	}
-	if edit.Body != nil {
-		u.set("item:Body", messageFields{Body: bodyOf(*edit.Body)})
-	}
-	if edit.Importance != nil {
-		u.set("item:Importance", messageFields{Importance: importance(*edit.Importance)})
-	}
-	if edit.From != nil && edit.From.Email != "" {
-		u.set("message:From", messageFields{From: recipientsOf(*edit.From)})
-	}
-	setRecipients := func(uri string, list *[]mail.Address, as func(*recipients) messageFields) {
-		if list != nil && len(*list) == 0 {
-			u.remove(field(uri))
-		} else if list != nil {
-			u.set(uri, as(recipientsOf(*list...)))
-		}
-	}
-	setRecipients("message:ToRecipients", edit.To, func(r *recipients) messageFields { return messageFields{To: r} })
-	setRecipients("message:CcRecipients", edit.Cc, func(r *recipients) messageFields { return messageFields{Cc: r} })
-	setRecipients("message:BccRecipients", edit.Bcc, func(r *recipients) messageFields { return messageFields{Bcc: r} })
-
-	u.setExtended(extras(*cmp.Or(edit.Marker, &mail.Marker{}), *cmp.Or(edit.SendAt, &time.Time{}), edit.Header)...)
-	if edit.Marker != nil && *edit.Marker == (mail.Marker{}) {
-		u.remove(markerKey)
-		u.remove(markerFingerprint)
-	}
-	if edit.SendAt != nil && edit.SendAt.IsZero() {
-		u.remove(deferredSendTime)
 	}
 	return u
 }
@@ -172,117 +118,16 @@ func extras(marker mail.Marker, sendAt time.Time, header mail.Header) []extended
 	return values
 }
 
-func importance(i mail.Importance) string {
-	switch i {
-	case mail.ImportanceLow:
-		return "Low"
-	case mail.ImportanceHigh:
-		return "High"
-	}
-	return "Normal"
-}
-
-// carry leaves the draft with d.Carried and nothing else, whatever the server copied from the parent.
-func (b *backend) carry(ctx context.Context, ref mail.Ref, d mail.Draft) error {
-	draft, err := b.getItem(ctx, ref, shapeOf(field("item:Attachments")))
-	if err != nil {
-		return err
-	}
-	missing := slices.Clone(d.Carried)
-	var unwanted []string
-	for _, a := range draft.Attachments.List {
-		copied := a.attachment()
-		same := func(w mail.Attachment) bool { return w.Name == copied.Name && w.ContentID == copied.ContentID }
-		i := slices.IndexFunc(missing, same)
-		// Of the parent's attachments that look alike, no one can say which this is a copy of.
-		if i >= 0 && count(d.Parent.Attachments, same) <= count(d.Carried, same) {
-			missing = slices.Delete(missing, i, i+1)
-		} else {
-			unwanted = append(unwanted, copied.ID)
+// askingForMessageID has write save a draft with one form of its Message-ID after another, until one is taken: the field,
+// which some servers hold to be read-only (ecederstrand/exchangelib#619), then the property behind it, and then neither,
+// which leaves the server's own id.
+func askingForMessageID(messageID string, write func(form messageFields) error) error {
+	if messageID != "" {
+		for _, form := range []messageFields{{MessageID: messageID}, {Extended: []extendedValue{{internetMessageID, messageID}}}} {
+			if err := write(form); mail.CodeOf(err) != mail.InvalidArgument {
+				return err
+			}
 		}
 	}
-	if err := b.detach(ctx, unwanted); err != nil {
-		return err
-	}
-	for _, a := range missing {
-		if err := b.copyAttachment(ctx, d.Parent.Ref, a, ref); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func count[T any](list []T, matches func(T) bool) (n int) {
-	for _, element := range list {
-		if matches(element) {
-			n++
-		}
-	}
-	return n
-}
-
-func (b *backend) EditDraft(ctx context.Context, ref mail.Ref, edit mail.DraftEdit) (mail.Ref, error) {
-	if err := mail.CheckSizes(edit.Add, maxFile); err != nil {
-		return ref, err
-	}
-	if u := edits(edit); !u.isEmpty() {
-		if err := b.updateMessage(ctx, ref, u); err != nil {
-			return ref, err
-		}
-	}
-	if edit.MessageID != "" {
-		if err := b.askForMessageID(ctx, ref, edit.MessageID); err != nil {
-			return ref, err
-		}
-	}
-	for _, file := range edit.Add {
-		if err := b.attach(ctx, ref, file); err != nil {
-			return ref, err
-		}
-	}
-	// Last, because a file that is added may be read from one that is removed.
-	return ref, b.detach(ctx, edit.Remove)
-}
-
-func (b *backend) updateMessage(ctx context.Context, ref mail.Ref, u updates) error {
-	return b.updateMessages(ctx, []itemChange{{ID: id{ID: string(ref)}, Updates: u}})[0]
-}
-
-// askForMessageID tries the field, which some servers hold to be read-only (ecederstrand/exchangelib#619),
-// and then the property behind it. If both are refused, the server's own id stays.
-func (b *backend) askForMessageID(ctx context.Context, ref mail.Ref, messageID string) error {
-	var byField, byProperty updates
-	byField.set("message:InternetMessageId", messageFields{MessageID: messageID})
-	byProperty.setExtended(extendedValue{internetMessageID, messageID})
-	for _, u := range []updates{byField, byProperty} {
-		if err := b.updateMessage(ctx, ref, u); mail.CodeOf(err) != mail.InvalidArgument {
-			return err
-		}
-	}
-	return nil
-}
-
-func (b *backend) Discard(ctx context.Context, ref mail.Ref) error {
-	i, err := b.getItem(ctx, ref, shapeOf(field("item:IsDraft"), field("item:IsSubmitted"), deferredSendTime))
-	if err != nil {
-		return err
-	}
-	// A submitted message can still look like a draft. Once it is due it may have left, and its copy must stay.
-	discardable := i.IsDraft
-	if i.IsSubmitted {
-		discardable = parseTime(i.Extended.get(deferredSendTime)).After(time.Now())
-	}
-	if !discardable {
-		return mail.Errorf(mail.Conflict, "the message is not a draft, and is not waiting to be sent")
-	}
-	_, err = b.call(ctx, writes, deleteItem{Type: "HardDelete", NoReceipts: true, ID: id{ID: i.ID.ID}})
-	return err
-}
-
-// Submit names the version that the caller checked, so that a draft edited since then does not leave.
-func (b *backend) Submit(ctx context.Context, draft mail.Message) error {
-	_, err := b.call(ctx, sends, sendItem{
-		Save: true, ID: id{ID: string(draft.Ref), ChangeKey: draft.Version}, Folder: b.distinguished("sentitems"),
-	})
-	return err
+	return write(messageFields{})
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"io"
+	"maps"
 	"strings"
 	"testing"
 	"time"
@@ -80,5 +81,44 @@ func TestAReplyIsThreadedAndHasNoDebris(t *testing.T) {
 	sent := x.sam.Messages(x.sam.WithRole(mailstore.Sent))
 	if len(sent) != 1 || must(search(t, b, mail.Query{})).in(t)[0].ThreadID != parent.ThreadID {
 		t.Error("the Sent copy is not in the parent's conversation")
+	}
+}
+
+func TestADraftTakesNoNeedlessRequest(t *testing.T) {
+	t.Parallel()
+	x := startExchange(t, ewsfront.ReferenceNeedsKey)
+	b := x.open(x.sam)
+	_, reply := x.replyTo(t, b, "Agreed")
+	for name, c := range map[string]struct {
+		draft mail.Draft
+		want  map[string]int
+	}{
+		"new":   {offer(x.sam), map[string]int{"CreateItem": 1}},
+		"reply": {reply, map[string]int{"CreateItem": 1, "UpdateItem": 1}},
+	} {
+		c.draft.MessageID = "<" + name + "@plant.example>"
+		x.store.ClearRequests()
+		ref := must(b.CreateDraft(t.Context(), c.draft)).in(t)
+		if got := x.operations(); !maps.Equal(got, c.want) {
+			t.Errorf("%s took %v", name, got)
+		}
+		if got := must(fetchOne(t.Context(), b, ref)).in(t).MessageID; got != c.draft.MessageID {
+			t.Errorf("%s has the id %s", name, got)
+		}
+	}
+}
+
+func TestAReplyOutlastsAChangeToItsParentAndARefusedMessageID(t *testing.T) {
+	t.Parallel()
+	x := startExchange(t, ewsfront.ReferenceNeedsKey, ewsfront.KeysGoStale, ewsfront.MessageIDReadOnly)
+	b := x.open(x.sam)
+	parent, d := x.replyTo(t, b, "Agreed")
+	d.MessageID = "<ours@plant.example>"
+	if err := b.Update(t.Context(), []mail.Change{{Ref: parent.Ref, Flagged: new(true)}})[0]; err != nil {
+		t.Fatal(err)
+	}
+	got := save(t, b, d)
+	if got.MessageID != d.MessageID || got.ThreadID != parent.ThreadID || len(x.sam.AllMessages()) != 2 {
+		t.Errorf("the draft has the id %s, and the mailbox %d messages", got.MessageID, len(x.sam.AllMessages()))
 	}
 }

@@ -100,7 +100,7 @@ func (b *backend) UpdateEvent(ctx context.Context, old, e mail.Event) error {
 	if u.isEmpty() {
 		return nil
 	}
-	_, err := b.withCurrentKey(ctx, sends, old.Ref, func(event id) any {
+	_, err := b.withCurrentKey(ctx, sends, id{ID: string(old.Ref)}, func(event id) any {
 		changes := []itemChange{{ID: event, Updates: u}}
 		return updateItem{Conflicts: "AlwaysOverwrite", Invitations: invitations, NoReceipts: true, Changes: changes}
 	})
@@ -182,7 +182,7 @@ func commentOf(text string) *body {
 
 // sendAbout sends a response to an event, or its cancellation.
 func (b *backend) sendAbout(ctx context.Context, ref mail.Ref, message responseObject) error {
-	_, err := b.withCurrentKey(ctx, sends, ref, func(event id) any {
+	_, err := b.withCurrentKey(ctx, sends, id{ID: string(ref)}, func(event id) any {
 		request := createItem{Disposition: "SendAndSaveCopy", Folder: new(b.distinguished("sentitems"))}
 		message.Reference = event
 		request.Items.Response = &message

@@ -155,6 +155,16 @@ func readImportance(name string) mail.Importance {
 	return ""
 }
 
+func writeImportance(i mail.Importance) string {
+	switch i {
+	case mail.ImportanceLow:
+		return "Low"
+	case mail.ImportanceHigh:
+		return "High"
+	}
+	return "Normal"
+}
+
 // header prefers the transport's own copy, because InternetMessageHeaders leaves out From, To and others.
 func (i *item) header() mail.Header {
 	header := mailparse.Fields([]byte(i.Extended.get(transportMessageHeaders)))

@@ -61,19 +61,6 @@ func (b *backend) resolve(ctx context.Context, scope, entry string) ([]resolutio
 	return r.Resolutions, err
 }
 
-func (b *backend) Identity(ctx context.Context) (mail.Identity, error) {
-	found, err := b.resolve(ctx, inDirectory, b.mailbox)
-	if err != nil && !hasCode(err, "ErrorAccessDenied") {
-		return mail.Identity{}, err
-	}
-	for _, r := range found {
-		if addresses := r.addresses(); containsFold(addresses, b.mailbox) {
-			return mail.Identity{Address: mail.Address{Name: r.name(), Email: addresses[0]}, Aliases: addresses[1:]}, nil
-		}
-	}
-	return mail.Identity{Address: mail.Address{Email: b.mailbox}}, nil
-}
-
 // FindPeople asks twice, because a joint search reaches the contacts only if the directory has no match.
 func (b *backend) FindPeople(ctx context.Context, name string) ([]mail.Person, error) {
 	if name = strings.TrimSpace(name); name == "" {

@@ -9,9 +9,6 @@ import (
 	"github.com/m365mail/m365mail/internal/outlook"
 )
 
-// staleTries bounds the rereading of change keys, which the server also changes of its own accord.
-const staleTries = 4
-
 // Update goes a batch at a time, so that the change keys are still fresh when they are used.
 func (b *backend) Update(ctx context.Context, changes []mail.Change) []error {
 	errs := make([]error, 0, len(changes))
@@ -84,18 +81,4 @@ func (b *backend) refreshKeys(ctx context.Context, changes []itemChange, pending
 
 func saveChanges(changes []itemChange) any {
 	return updateItem{Conflicts: "AlwaysOverwrite", Disposition: "SaveOnly", NoReceipts: true, Changes: changes}
-}
-
-// withCurrentKey runs an operation that needs the item's current change key. A stale key is an outright refusal.
-func (b *backend) withCurrentKey(ctx context.Context, effect effect, ref mail.Ref, operation func(id) any) (r response, err error) {
-	for range staleTries {
-		var current *item
-		if current, err = b.getItem(ctx, ref, shapeOf()); err != nil {
-			return r, mail.Unsent(err)
-		}
-		if r, err = b.call(ctx, effect, operation(current.ID)); !isStale(err) {
-			break
-		}
-	}
-	return r, err
 }

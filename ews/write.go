@@ -1,6 +1,7 @@
 package ews
 
 import (
+	"context"
 	"encoding/xml"
 
 	"github.com/m365mail/m365mail/internal/mail"
@@ -93,3 +94,46 @@ func (u *updates) setExtended(values ...extendedValue) {
 func (u *updates) remove(p property) { u.Delete = append(u.Delete, deleteField{p}) }
 
 func (u *updates) isEmpty() bool { return len(u.Set)+len(u.Delete) == 0 }
+
+type createItem struct {
+	XMLName     xml.Name   `xml:"m:CreateItem"`
+	Disposition string     `xml:"MessageDisposition,attr,omitempty"`
+	Invitations string     `xml:"SendMeetingInvitations,attr,omitempty"`
+	Folder      *folderIDs `xml:"m:SavedItemFolderId"`
+	Items       struct {
+		Message  *messageFields `xml:"t:Message"`
+		Event    *eventFields   `xml:"t:CalendarItem"`
+		Response *responseObject
+	} `xml:"m:Items"`
+}
+
+// responseObject answers a stored item. Its name, such as t:ReplyToItem or t:AcceptItem, says how.
+type responseObject struct {
+	XMLName   xml.Name
+	Body      *body       `xml:"t:Body"`
+	To        *recipients `xml:"t:ToRecipients"`
+	Reference id          `xml:"t:ReferenceItemId"`
+	NewBody   *body       `xml:"t:NewBodyContent"`
+}
+
+// staleTries bounds the rereading of change keys, which the server also changes of its own accord.
+const staleTries = 4
+
+// withCurrentKey runs an operation that needs the item's current change key. It starts with the key that known has,
+// if any, and otherwise asks for it. A stale key is an outright refusal, so even a send may be tried again.
+func (b *backend) withCurrentKey(ctx context.Context, effect effect, known id, operation func(id) any) (r response, err error) {
+	for try := range staleTries {
+		if try > 0 || known.ChangeKey == "" {
+			current, err := b.getItem(ctx, mail.Ref(known.ID), shapeOf())
+			if err != nil {
+				return response{}, mail.Unsent(err)
+			}
+			known = current.ID
+		}
+		r, err = b.call(ctx, effect, operation(known))
+		if !isStale(err) {
+			break
+		}
+	}
+	return r, err
+}

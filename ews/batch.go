@@ -75,7 +75,7 @@ func (run *batchRun) ask(ctx context.Context, pending []int) ([]response, error)
 // A missing mailbox or target folder would fail each half again.
 func spoilsBatch(err error) bool {
 	return errors.Is(err, errReplyTooLarge) ||
-		mail.CodeOf(err) == mail.NotFound && !isNoMailbox(mail.AsError(err).ServerCode) && !hasCode(err, "ErrorToFolderNotFound")
+		mail.CodeOf(err) == mail.NotFound && !hasCode(err, noMailboxCodes...) && !hasCode(err, "ErrorToFolderNotFound")
 }
 
 // isolate halves a request that failed with err, until only the inputs to blame have failed.

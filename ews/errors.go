@@ -25,6 +25,16 @@ type meaning struct {
 	hint string
 }
 
+// Response codes that callers also look for.
+var (
+	staleCodes = []string{
+		"ErrorStaleObject", "ErrorIrresolvableConflict", "ErrorChangeKeyRequiredForWriteOperations", "ErrorInvalidChangeKey",
+	}
+	noMailboxCodes = []string{
+		"ErrorNonExistentMailbox", "ErrorNonPrimarySmtpAddress", "ErrorMailRecipientNotFound", "ErrorMissingEmailAddress",
+	}
+)
+
 // meaningOf follows
 // https://learn.microsoft.com/exchange/client-developer/web-service-reference/responsecode
 func meaningOf(responseCode string) meaning {
@@ -49,8 +59,6 @@ func meaningOf(responseCode string) meaning {
 		return meaning{mail.PermissionDenied, "The mailbox is full or has reached its sending limit. Free some space, or ask IT."}
 	case "ErrorMessageSizeExceeded", "ErrorAttachmentSizeLimitExceeded", "ErrorDataSizeLimitExceeded":
 		return meaning{mail.TooLarge, "The organisation limits a message's size, by default to 10 MB. Send a link instead, or ask IT."}
-	case "ErrorStaleObject", "ErrorIrresolvableConflict", "ErrorChangeKeyRequiredForWriteOperations", "ErrorInvalidChangeKey":
-		return meaning{mail.Conflict, "It has changed since it was read. Try again."}
 	case "ErrorFolderExists":
 		return meaning{mail.Conflict, "Choose another name."}
 	case "ErrorInvalidSyncStateData":
@@ -64,18 +72,14 @@ func meaningOf(responseCode string) meaning {
 		return meaning{mail.InvalidArgument, ""}
 	}
 	switch {
-	case isNoMailbox(responseCode):
+	case slices.Contains(staleCodes, responseCode):
+		return meaning{mail.Conflict, "It has changed since it was read. Try again."}
+	case slices.Contains(noMailboxCodes, responseCode):
 		return meaning{mail.NotFound, "Use the mailbox's primary address."}
 	case strings.HasPrefix(responseCode, "ErrorInvalid"), strings.HasPrefix(responseCode, "ErrorCalendarIs"):
 		return meaning{mail.InvalidArgument, ""}
 	}
 	return meaning{mail.Unavailable, "Try again later."}
-}
-
-func isNoMailbox(responseCode string) bool {
-	return slices.Contains([]string{
-		"ErrorNonExistentMailbox", "ErrorNonPrimarySmtpAddress", "ErrorMailRecipientNotFound", "ErrorMissingEmailAddress",
-	}, responseCode)
 }
 
 func (s status) err() error {
@@ -113,9 +117,7 @@ func hasCode(err error, codes ...string) bool {
 }
 
 // isStale reports whether err says that a change key is out of date.
-func isStale(err error) bool {
-	return hasCode(err, "ErrorStaleObject", "ErrorIrresolvableConflict", "ErrorChangeKeyRequiredForWriteOperations", "ErrorInvalidChangeKey")
-}
+func isStale(err error) bool { return hasCode(err, staleCodes...) }
 
 // isFatal reports whether err is about the connection or the account, rather than one folder or message.
 func isFatal(err error) bool {

@@ -47,23 +47,6 @@ type folder struct {
 	Extended extendedValues `xml:"ExtendedProperty"`
 }
 
-// holdsMail counts folders of no class, and those that came from an IMAP account, as Outlook does.
-func (f folder) holdsMail() bool {
-	class := strings.ToLower(f.Class)
-	return f.XMLName.Local == "Folder" &&
-		(class == "" || class == "ipf.note" || class == "ipf.imap" || strings.HasPrefix(class, "ipf.note."))
-}
-
-func firstFolder(r response, err error) (folder, error) {
-	if err != nil {
-		return folder{}, err
-	}
-	if len(r.Folders.List) == 0 {
-		return folder{}, mail.Errorf(mail.Unavailable, "Exchange reported success, but named no folder")
-	}
-	return r.Folders.List[0], nil
-}
-
 func (b *backend) Folders(ctx context.Context) ([]mail.Folder, error) {
 	known, err := b.wellKnownFolders(ctx)
 	if err != nil {
@@ -109,6 +92,23 @@ func (b *backend) findFolders(ctx context.Context) ([]folder, error) {
 			return all, nil
 		}
 	}
+}
+
+// holdsMail counts folders of no class, and those that came from an IMAP account, as Outlook does.
+func (f folder) holdsMail() bool {
+	class := strings.ToLower(f.Class)
+	return f.XMLName.Local == "Folder" &&
+		(class == "" || class == "ipf.note" || class == "ipf.imap" || strings.HasPrefix(class, "ipf.note."))
+}
+
+func firstFolder(r response, err error) (folder, error) {
+	if err != nil {
+		return folder{}, err
+	}
+	if len(r.Folders.List) == 0 {
+		return folder{}, mail.Errorf(mail.Unavailable, "Exchange reported success, but named no folder")
+	}
+	return r.Folders.List[0], nil
 }
 
 type folderTree struct {

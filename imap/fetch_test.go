@@ -44,3 +44,16 @@ func TestPreviewIsOnlyTheStart(t *testing.T) {
 		}
 	})
 }
+
+func TestAnImageWhoseIDOnlyBeginsAShownOneIsAFile(t *testing.T) {
+	t.Parallel()
+	w := simulated(t)
+	image := func(id string) string {
+		return "--b\r\nContent-Type: image/png\r\nContent-ID: <" + id + ">\r\n\r\nx\r\n"
+	}
+	w.deliver(inbox, hour(1), []byte("Subject: Photos\r\nContent-Type: multipart/related; boundary=b\r\n\r\n"+
+		"--b\r\nContent-Type: text/html\r\n\r\n<img src=\"cid:image10\">\r\n"+image("image1")+image("image10")+"--b--\r\n"))
+	m := w.only(mail.Query{Detail: mail.DetailFull})
+	equal(t, "inline", []bool{m.Attachments[0].Inline, m.Attachments[1].Inline}, []bool{false, true})
+	equal(t, "HasAttachments", m.HasAttachments, true)
+}

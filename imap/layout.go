@@ -8,6 +8,7 @@ import (
 	goimap "github.com/emersion/go-imap/v2"
 
 	"github.com/m365mail/m365mail/internal/mail"
+	"github.com/m365mail/m365mail/internal/mailparse"
 )
 
 // passage is a stretch of the body, in either form or both.
@@ -87,11 +88,7 @@ func (l *layout) partless() bool { return l.multipart && len(l.passages) == 0 &&
 
 // inline says whether the body probably shows p. Only its whole text can settle that.
 func (l *layout) inline(p *part) bool {
-	return p.ID != "" && isPicture(p.MediaType()) && hasHTML(l.passages) && (p.related || p.disposition() == "inline")
-}
-
-func isPicture(mediaType string) bool {
-	return strings.HasPrefix(mediaType, "image/") || mediaType == "application/octet-stream"
+	return p.ID != "" && mailparse.MayBeImage(p.MediaType()) && hasHTML(l.passages) && (p.related || p.disposition() == "inline")
 }
 
 func (l *layout) hasFiles() bool {

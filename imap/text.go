@@ -162,11 +162,7 @@ func (l *layout) complete(m *mail.Message, detail mail.Detail) {
 	if len(l.passages) > maxPassages {
 		m.Problems = append(m.Problems, textCutShort)
 	}
-	page := strings.ReplaceAll(strings.ToLower(m.Body.HTML), "%40", "@")
-	for i, a := range m.Attachments {
-		m.Attachments[i].Inline = a.ContentID != "" && isPicture(a.Type) && strings.Contains(page, "cid:"+strings.ToLower(a.ContentID))
-	}
-	m.HasAttachments = slices.ContainsFunc(m.Attachments, func(a mail.Attachment) bool { return !a.Inline })
+	mailparse.MarkInline(m)
 }
 
 // body joins the passages. Each form that it gives holds all of them.

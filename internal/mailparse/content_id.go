@@ -4,6 +4,8 @@ import (
 	"html"
 	"net/url"
 	"strings"
+
+	"github.com/m365mail/m365mail/internal/mail"
 )
 
 // maxContentID is the most that a line of a header holds (RFC 5322, section 2.1.1).
@@ -14,6 +16,25 @@ type ContentIDs map[string]bool
 
 // Has ignores case, which mail programs do not keep.
 func (ids ContentIDs) Has(id string) bool { return ids[strings.ToLower(id)] }
+
+// MarkInline sorts m's attachments into the images that its HTML shows, and files.
+func MarkInline(m *mail.Message) {
+	m.HasAttachments = false
+	if len(m.Attachments) == 0 {
+		return
+	}
+	shown := ShownBy(m.Body.HTML)
+	for i := range m.Attachments {
+		a := &m.Attachments[i]
+		a.Inline = shown.Has(a.ContentID) && MayBeImage(a.Type)
+		m.HasAttachments = m.HasAttachments || !a.Inline
+	}
+}
+
+// MayBeImage allows for the programs that give an image no type of its own.
+func MayBeImage(mediaType string) bool {
+	return strings.HasPrefix(mediaType, "image/") || mediaType == "application/octet-stream"
+}
 
 // ShownBy gives the parts that HTML refers to with cid: URLs (RFC 2392).
 func ShownBy(markup string) ContentIDs {

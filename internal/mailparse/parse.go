@@ -51,7 +51,7 @@ func Parse(r io.Reader) (Message, error) {
 		w.problem("the message has no header")
 	}
 	w.Body = w.walk(newPart(raw, "text/plain"), 0)
-	w.markInline()
+	MarkInline(&w.Message.Message)
 	return w.Message, nil
 }
 
@@ -186,16 +186,4 @@ func defaultName(mediaType string) string {
 		return minor + ".txt"
 	}
 	return "attachment"
-}
-
-func (w *walker) markInline() {
-	if len(w.Attachments) == 0 {
-		return
-	}
-	shown := ShownBy(w.Body.HTML)
-	for i := range w.Attachments {
-		a := &w.Attachments[i]
-		a.Inline = shown.Has(a.ContentID) && (strings.HasPrefix(a.Type, "image/") || a.Type == "application/octet-stream")
-		w.HasAttachments = w.HasAttachments || !a.Inline
-	}
 }

@@ -20,7 +20,7 @@ type Challenge struct {
 type PasswordSource interface {
 	// Try calls login with the password, and returns its error. If that is [SignInRequired], the server
 	// rejected the password, and it is not handed out again, in any process, until the person acts.
-	// Until a password has worked once, only one login runs at a time.
+	// Logins take turns, in all processes.
 	Try(ctx context.Context, login func(password string) error) error
 }
 

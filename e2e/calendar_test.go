@@ -128,3 +128,12 @@ func TestEWSCalendarAndSettingsRequestsFitTheSchema(t *testing.T) {
 	a.call("set_auto_reply", args{"enabled": true, "message": "Away", "since": "2081-03-03", "before": "2081-03-10"})
 	a.call("set_auto_reply", args{"enabled": false})
 }
+
+func TestAWeekdayInTheCalendarIsTheComingOne(t *testing.T) {
+	onExchange(t, nil, func(_ *testing.T, w *world) {
+		a, day := w.serve(), time.Now().AddDate(0, 0, 3)
+		for _, tool := range []string{"list_events", "find_free_time"} {
+			a.call(tool, args{"since": day.Weekday().String()}).has("since", day.Format(time.DateOnly))
+		}
+	})
+}

@@ -176,7 +176,7 @@ func (b *box) aboutEvent(what string, e mail.Event, to []mail.Address, text mail
 // readCalendarPeriod reads since and before. Left out, they are earliest and a week after since.
 func (s *Service) readCalendarPeriod(since, before string, earliest time.Time, mostDays int) (mail.Period, error) {
 	const usualDays = 7
-	p, err := s.readPeriod(since, before, when.Parse)
+	p, err := s.readPeriod(since, before, when.ParseAhead)
 	if err != nil {
 		return p, err
 	}

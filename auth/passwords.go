@@ -33,6 +33,8 @@ type Passwords struct {
 	stored  *sealed[string]
 	// rejectedPath lists the tags of rejected passwords, and loginLock guards it.
 	rejectedPath, loginLock string
+	// nextLock is held by whoever is to have loginLock next.
+	nextLock string
 	// proven is the password that last worked in this process.
 	proven  atomic.Pointer[string]
 	maxTurn time.Duration
@@ -52,6 +54,7 @@ func NewPasswords(store *Store, o PasswordOptions) *Passwords {
 		stored:       newSealed[string](store, o.Account, "password"),
 		rejectedPath: store.path(o.Address, "-rejected.json"),
 		loginLock:    store.path(o.Address, "-login.lock"),
+		nextLock:     store.path(o.Address, "-next-login.lock"),
 		maxTurn:      maxTurn,
 	}
 }
@@ -78,7 +81,7 @@ func (p *Passwords) Try(ctx context.Context, login func(password string) error) 
 	if password == "" {
 		return p.missing()
 	}
-	unlock, err := statefile.Lock(ctx, p.loginLock)
+	unlock, err := p.awaitTurn(ctx)
 	if err != nil {
 		return err
 	}
@@ -107,6 +110,17 @@ func (p *Passwords) Try(ctx context.Context, login func(password string) error) 
 	return errors.Join(p.withRemedy(err), p.reject(password))
 }
 
+// awaitTurn takes loginLock. Those who wait for a lock only look now and then, so without nextLock,
+// a job that logs in for one request after another would keep every other call out.
+func (p *Passwords) awaitTurn(ctx context.Context) (unlock func(), err error) {
+	leave, err := statefile.Lock(ctx, p.nextLock)
+	if err != nil {
+		return nil, err
+	}
+	defer leave()
+	return statefile.Lock(ctx, p.loginLock)
+}
+
 // checkNotRejected needs loginLock.
 func (p *Passwords) checkNotRejected(password string) error {
 	rejected, err := statefile.Load[[]int](p.rejectedPath, rejectedVersion)
@@ -122,6 +136,7 @@ func (p *Passwords) checkNotRejected(password string) error {
 func (p *Passwords) lockAndReject(ctx context.Context, password string) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), requestTimeout)
 	defer cancel()
+	// It does not wait for its turn, since whoever is next would try the password again.
 	unlock, err := statefile.Lock(ctx, p.loginLock)
 	if err != nil {
 		return err
@@ -179,7 +194,7 @@ func (p *Passwords) Login(ctx context.Context, ask func() (string, error), verif
 }
 
 func (p *Passwords) forgetRejections(ctx context.Context) error {
-	unlock, err := statefile.Lock(ctx, p.loginLock)
+	unlock, err := p.awaitTurn(ctx)
 	if err != nil {
 		return err
 	}

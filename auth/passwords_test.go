@@ -9,6 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/gofrs/flock"
+
 	"github.com/m365mail/m365mail/internal/mail"
 )
 
@@ -86,6 +88,36 @@ func TestPasswordThatStopsWorkingIsTriedOnce(t *testing.T) {
 	}
 	group.Wait()
 	server.wantWrong(t, 1)
+}
+
+func TestLoginsInARowLetAnotherProcessIn(t *testing.T) {
+	dir := t.TempDir()
+	busy, other := fromVariable(dir, "right"), fromVariable(dir, "right")
+	var served atomic.Bool
+	var group sync.WaitGroup
+	defer group.Wait()
+	check(t, busy.Try(t.Context(), func(string) error {
+		group.Go(func() { check(t, other.Try(t.Context(), func(string) error { served.Store(true); return nil })) })
+		for tries := 0; tries < 10_000 && !isLocked(t, other.nextLock); tries++ {
+			time.Sleep(time.Millisecond)
+		}
+		return nil
+	}))
+	check(t, busy.Try(t.Context(), func(string) error {
+		if !served.Load() {
+			t.Error("a login went ahead of one that was waiting")
+		}
+		return nil
+	}))
+}
+
+func isLocked(t *testing.T, path string) bool {
+	t.Helper()
+	lock := flock.New(path)
+	defer lock.Close()
+	free, err := lock.TryLock()
+	check(t, err)
+	return !free
 }
 
 func TestOutageIsNoRejection(t *testing.T) {

@@ -24,7 +24,7 @@ type Network struct {
 // New reads caFile, whose certificates are trusted beside the system's. The proxy is the given one, or
 // else the environment's, or else that of Windows. caFile and proxy may be empty.
 func New(caFile, proxy string, getenv func(string) string) (*Network, error) {
-	choose, err := chooseProxy(proxy, getenv)
+	choose, err := chooseProxy(proxy, getenv, systemProxy)
 	if err != nil {
 		return nil, err
 	}

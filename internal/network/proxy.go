@@ -16,7 +16,7 @@ import (
 
 type proxyFunc = func(target *url.URL) (*url.URL, error)
 
-func chooseProxy(configured string, getenv func(string) string) (proxyFunc, error) {
+func chooseProxy(configured string, getenv func(string) string, system proxyFunc) (proxyFunc, error) {
 	variable := func(name string) string { return cmp.Or(getenv(name), getenv(strings.ToLower(name))) }
 	exempt := variable("NO_PROXY")
 	if configured != "" {
@@ -31,10 +31,14 @@ func chooseProxy(configured string, getenv func(string) string) (proxyFunc, erro
 		return (&httpproxy.Config{HTTPProxy: proxy.String(), HTTPSProxy: proxy.String(), NoProxy: exempt}).ProxyFunc(), nil
 	}
 	environment := httpproxy.Config{HTTPProxy: variable("HTTP_PROXY"), HTTPSProxy: variable("HTTPS_PROXY"), NoProxy: exempt}
-	if environment.HTTPProxy != "" || environment.HTTPSProxy != "" {
-		return environment.ProxyFunc(), nil
-	}
-	return systemProxy, nil
+	fromEnvironment := environment.ProxyFunc()
+	return func(target *url.URL) (*url.URL, error) {
+		// HTTP_PROXY says nothing about HTTPS, and is often set for another program's sake.
+		if environment.HTTPSProxy != "" || target.Scheme == "http" && environment.HTTPProxy != "" {
+			return fromEnvironment(target)
+		}
+		return system(target)
+	}, nil
 }
 
 // parseProxy also takes a bare host and port, as Windows shows them.

@@ -54,10 +54,26 @@ var wellKnownRoles = map[string]mail.Role{
 	"junkemail": mail.RoleJunk, "outbox": mail.RoleOutbox, "archive": mail.RoleArchive,
 }
 
+// allIn reports whether every role has a folder in the list.
+func (k *wellKnownFolders) allIn(list []folder) bool {
+	found := 0
+	for _, f := range list {
+		if k.roles[f.ID.ID] != "" {
+			found++
+		}
+	}
+	return found == len(wellKnownRoles)
+}
+
+// wellKnownFolders gives the last answer, if there is one.
 func (b *backend) wellKnownFolders(ctx context.Context) (*wellKnownFolders, error) {
 	if known := b.wellKnown.Load(); known != nil {
 		return known, nil
 	}
+	return b.askWellKnownFolders(ctx)
+}
+
+func (b *backend) askWellKnownFolders(ctx context.Context) (*wellKnownFolders, error) {
 	names := append([]string{rootFolder}, slices.Sorted(maps.Keys(wellKnownRoles))...)
 	results := batch(ctx, b, reads, len(names), names, func(part []string) any {
 		return getFolder{Shape: folderShape{Base: idOnly}, Folders: b.distinguished(part...)}

@@ -48,6 +48,7 @@ type folder struct {
 }
 
 func (b *backend) Folders(ctx context.Context) ([]mail.Folder, error) {
+	remembered := b.wellKnown.Load() != nil
 	known, err := b.wellKnownFolders(ctx)
 	if err != nil {
 		return nil, err
@@ -55,6 +56,12 @@ func (b *backend) Folders(ctx context.Context) ([]mail.Folder, error) {
 	all, err := b.findFolders(ctx)
 	if err != nil {
 		return nil, err
+	}
+	// An archive folder can be made, or replaced, at any time.
+	if remembered && !known.allIn(all) {
+		if known, err = b.askWellKnownFolders(ctx); err != nil {
+			return nil, err
+		}
 	}
 	tree := folderTree{roles: known.roles, children: map[string][]folder{}}
 	for _, f := range all {

@@ -161,25 +161,43 @@ func (s *tokens) Token(_ context.Context, challenge mail.Challenge) (string, err
 	return "new", nil
 }
 
-func TestOAuthRenewsARefusedTokenOnce(t *testing.T) {
+func TestOAuthRenewsARefusedTokenOnceAndAgainForClaims(t *testing.T) {
 	t.Parallel()
 	const claims = `{"access_token":{"nbf":{"essential":true}}}`
-	for accepted, want := range map[string]mail.Code{"Bearer new": "", "none": mail.SignInRequired} {
-		var requests atomic.Int32
-		source := &tokens{}
-		options := optionsFor(startTLS(t, func(w http.ResponseWriter, r *http.Request) {
-			requests.Add(1)
-			if r.Header.Get("Authorization") == accepted {
-				answer(found("a", ""))(w, "")
-				return
+	expired := page(401, "", "", "WWW-Authenticate", `Bearer realm="", error="invalid_token"`)
+	wantsClaims := page(401, "", "", "WWW-Authenticate", `Bearer realm="", claims="`+base64.StdEncoding.EncodeToString([]byte(claims))+`"`)
+	accepted := answer(found("a", ""))
+	operations := map[string]func(mail.Backend) error{
+		"read": func(b mail.Backend) error { return b.Fetch(t.Context(), []mail.Ref{"a"}, mail.DetailFull)[0].Err },
+		"send": func(b mail.Backend) error { return b.Submit(t.Context(), mail.Message{Ref: "a", Version: "k"}) },
+	}
+	for name, c := range map[string]struct {
+		steps  []step
+		code   mail.Code
+		passed mail.Challenge
+	}{
+		"expired":             {[]step{expired, accepted}, "", mail.Challenge{Rejected: "old"}},
+		"claims":              {[]step{wantsClaims, accepted}, "", mail.Challenge{Rejected: "old", Claims: claims}},
+		"claims after expiry": {[]step{expired, wantsClaims, accepted}, "", mail.Challenge{Rejected: "new", Claims: claims}},
+		"never accepted":      {[]step{expired, expired}, mail.SignInRequired, mail.Challenge{Rejected: "old"}},
+		"claims never met":    {[]step{expired, wantsClaims, wantsClaims}, mail.SignInRequired, mail.Challenge{Rejected: "old"}},
+		"outage after expiry": {[]step{expired, page(503, "", "")}, mail.Unavailable, mail.Challenge{Rejected: "old"}},
+	} {
+		for operation, run := range operations {
+			var requests atomic.Int32
+			source := &tokens{}
+			options := optionsFor(startTLS(t, func(w http.ResponseWriter, r *http.Request) {
+				n := int(requests.Add(1))
+				if n > 1 && r.Header.Get("Authorization") != "Bearer new" {
+					t.Errorf("%s, %s: the refused token was sent again", name, operation)
+				}
+				c.steps[min(n, len(c.steps))-1](w, "")
+			}))
+			options.Auth, options.Tokens = "oauth", source
+			err := run(open(t, options))
+			if mail.CodeOf(err) != c.code || int(requests.Load()) != len(c.steps) || !slices.Contains(source.challenges, c.passed) {
+				t.Errorf("%s, %s: %v after %d requests, with the challenges %v", name, operation, err, requests.Load(), source.challenges)
 			}
-			page(401, "", "", "WWW-Authenticate", `Bearer realm="", claims="`+base64.StdEncoding.EncodeToString([]byte(claims))+`"`)(w, "")
-		}))
-		options.Auth, options.Tokens = "oauth", source
-		_, err := fetchOne(t.Context(), open(t, options), "a")
-		passedOn := slices.Contains(source.challenges, mail.Challenge{Rejected: "old", Claims: claims})
-		if mail.CodeOf(err) != want || requests.Load() != 2 || !passedOn {
-			t.Errorf("%v after %d requests, with the challenges %v", err, requests.Load(), source.challenges)
 		}
 	}
 }

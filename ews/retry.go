@@ -18,7 +18,7 @@ const (
 	reads effect = iota
 	// writes is repeated only after a refusal.
 	writes
-	// sends makes mail leave, and is never repeated once it is written.
+	// sends makes mail leave. Once it is written, it is repeated only if its token was refused.
 	sends
 )
 
@@ -38,9 +38,9 @@ func retry[T any](ctx context.Context, effect effect, attempt func() (T, error))
 
 // retrier decides, for one request, whether to try again.
 type retrier struct {
-	effect         effect
-	losses, lapses int
-	backoff        outlook.Backoff
+	effect                   effect
+	losses, lapses, renewals int
+	backoff                  outlook.Backoff
 }
 
 // again reports whether the request that failed with err should be repeated, and first waits if it was throttled.
@@ -52,6 +52,10 @@ func (r *retrier) again(ctx context.Context, err error) bool {
 	case errors.Is(err, session.ErrLost):
 		r.losses++
 		return r.losses <= maxLosses && (r.effect == reads || failure.NotSent)
+	case errors.Is(err, session.ErrTokenRefused):
+		// The successor of an expired token can still meet a claims challenge.
+		r.renewals++
+		return r.renewals == 1 || r.renewals == 2 && errors.Is(err, session.ErrClaimsWanted)
 	case r.effect == sends:
 		return false
 	case errors.Is(err, session.ErrLapsed):

@@ -2,6 +2,7 @@ package session
 
 import (
 	"context"
+	"errors"
 	"net/http"
 
 	"github.com/m365mail/m365mail/internal/mail"
@@ -30,11 +31,20 @@ func (s *Session) postOAuth(ctx context.Context, b *body) (*http.Response, error
 	if _, offered := challenge(response, "Bearer"); !offered {
 		return nil, s.notOffered(response, "OAuth")
 	}
-	if _, err := s.options.Tokens.Token(ctx, mail.Challenge{Rejected: token, Claims: outlook.Claims(response.Header)}); err != nil {
-		return nil, mail.Unsent(err)
+	return nil, s.replaceToken(ctx, mail.Challenge{Rejected: token, Claims: outlook.Claims(response.Header)})
+}
+
+// replaceToken gets a token for the next request, and gives the error of the one that was refused.
+func (s *Session) replaceToken(ctx context.Context, refusal mail.Challenge) error {
+	if _, err := s.options.Tokens.Token(ctx, refusal); err != nil {
+		return mail.Unsent(err)
 	}
-	return nil, &mail.Error{
-		Code: mail.SignInRequired, Message: s.Host() + " refused the access token", NotSent: true, Err: ErrLapsed,
+	cause := ErrTokenRefused
+	if refusal.Claims != "" {
+		cause = errors.Join(ErrTokenRefused, ErrClaimsWanted)
+	}
+	return &mail.Error{
+		Code: mail.SignInRequired, Message: s.Host() + " refused the access token", NotSent: true, Err: cause,
 		Hint: "Run `m365mail login`. If it goes on, ask IT whether Hybrid Modern Authentication is set up for this host.",
 	}
 }

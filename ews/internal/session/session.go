@@ -26,8 +26,12 @@ const maxRequests = 8
 var (
 	// ErrLost is a connection that broke. Unless [mail.Error.NotSent] is set, the server may have acted.
 	ErrLost = errors.New("the connection was lost")
-	// ErrLapsed is a 401 for a token or connection that was thought good. The next request authenticates afresh.
+	// ErrLapsed is a 401 on a connection that had signed in. The next request signs in afresh.
 	ErrLapsed = errors.New("the authentication has lapsed")
+	// ErrTokenRefused is a 401 for an access token. The next request has a new one.
+	ErrTokenRefused = errors.New("the token was refused")
+	// ErrClaimsWanted comes with [ErrTokenRefused] if the server said which claims the token lacked.
+	ErrClaimsWanted = errors.New("the token lacks claims")
 )
 
 // Options says where to post, and as whom.

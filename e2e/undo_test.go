@@ -109,3 +109,16 @@ func TestAFolderChangeWhoseAnswerWasLostIsUndone(t *testing.T) {
 		a.refuse("not_found", "list_folders", args{"under": "Filed"})
 	}, "cloud", "imap")
 }
+
+// On IMAP a folder's id is its name.
+func TestUndoDoesNotTakeANamesakeForTheFolder(t *testing.T) {
+	onEachBackend(t, emptyMailbox, func(_ *testing.T, w *world) {
+		w.deliver(incoming{Folder: "Tenders"})
+		a := w.serve()
+		deleted := a.call("manage_folder", args{"operation": "delete", "path": "Tenders"})
+		a.call("manage_folder", args{"operation": "rename", "path": deleted.str("path"), "new_path": "/Old tenders"})
+		a.call("manage_folder", args{"operation": "create", "path": "Tenders"})
+		a.call("undo", args{"action": deleted.str("action")}).want("done", 0, "failed.0.code", "conflict")
+		w.wantCount("Old tenders", 1)
+	})
+}

@@ -3,6 +3,7 @@ package mailbox
 import (
 	"context"
 
+	"github.com/m365mail/m365mail/internal/mail"
 	"github.com/m365mail/m365mail/internal/store"
 )
 
@@ -30,4 +31,10 @@ func (s *Service) action(id string) (store.Action, error) {
 // latestActions gives those of one mailbox or, for "", of all, newest first.
 func (s *Service) latestActions(mailbox string, limit int) ([]store.Action, error) {
 	return store.Query(s.store, func(tx *store.Tx) ([]store.Action, error) { return tx.Actions(mailbox, limit) })
+}
+
+// refused reports whether a write's error means that it was certainly not made.
+func refused(err error) bool {
+	code := mail.CodeOf(err)
+	return err != nil && code != mail.Unavailable && code != mail.Internal
 }

@@ -58,6 +58,7 @@ func (s *Service) readEventEdit(args SaveEventArgs) (edit eventEdit, err error) 
 }
 
 // fingerprint takes start as it was written, so that a retry of "tomorrow 08:00" after midnight is still a retry.
+// It covers the body as composed, so a change in how Markdown is rendered makes a keyed retry across an upgrade a key conflict.
 func (edit eventEdit) fingerprint() string {
 	return store.Digest(
 		tidyID(edit.Event), strings.TrimSpace(edit.Subject), strings.ToLower(strings.TrimSpace(edit.Start)), edit.zone.String(), edit.Minutes,

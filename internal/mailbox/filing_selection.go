@@ -14,6 +14,8 @@ const (
 	mostFilingIDs = 1000
 	// fewEnough messages are fetched one by one; for more, running their search again takes fewer requests.
 	fewEnough = 20
+	// stillCurrent is how long collecting a handle's members may take before they are read again.
+	stillCurrent = 10 * time.Second
 )
 
 // Selection is the arguments that say which messages a filing tool works on.
@@ -65,7 +67,7 @@ func (s *Service) choose(ctx context.Context, args Selection, failures *Failures
 
 func (s *Service) chooseMembers(ctx context.Context, handle string) (sel selection, err error) {
 	sel = selection{handle: handle}
-	seen := map[string]item{}
+	seen, begun := map[string]item{}, s.clock()
 	sel.search, err = s.freeze(ctx, handle, func(it item) {
 		if len(seen) < filingChunk {
 			seen[it.id] = it
@@ -76,8 +78,8 @@ func (s *Service) chooseMembers(ctx context.Context, handle string) (sel selecti
 	}
 	sel.boxes = slices.DeleteFunc(slices.Clone(s.boxes), func(b *box) bool { return sel.search.Newest[b.address].atStart() })
 	sel.count, err = store.Get(s.store, (*store.Tx).CountMembers, handle)
-	// Collecting more than one chunk takes long enough for the first to have changed.
-	if sel.count <= filingChunk {
+	// While many are collected, or a slow search goes on, the first may be moved, marked or withheld.
+	if sel.count <= filingChunk && s.clock().Sub(begun) < stillCurrent {
 		sel.seen = seen
 	}
 	return sel, err

@@ -52,11 +52,11 @@ func (s *Service) doFolderStep(p permit, step store.Step, change func() (mail.Fo
 		return "", err
 	}
 	id, err := change()
-	switch mail.CodeOf(err) {
-	case "":
+	switch {
+	case err == nil:
 		step.State, step.After.Folder = store.StepDone, id
-	case mail.Unavailable, mail.Internal:
-		return "", err // It may have been made.
+	case !refused(err):
+		return "", err
 	default:
 		step.State = store.StepFailed
 	}
@@ -124,7 +124,7 @@ func (s *Service) moveFolder(ctx context.Context, p permit, b *box, folder mail.
 		return "", err
 	}
 	id, err := s.changeFolder(ctx, p, b, to)
-	if err != nil && !transient(err) {
+	if refused(err) {
 		_ = s.refundDeletes(p.action, messages) // Counting too many errs on the safe side.
 	}
 	if err != nil || id == folder.ID {
@@ -171,7 +171,7 @@ func (s *Service) changeFolder(ctx context.Context, p permit, b *box, change mai
 	}
 	defer b.forgetFolders()
 	id, err := backend.ChangeFolder(ctx, change)
-	if err != nil && !transient(err) && isFirstWrite {
+	if refused(err) && isFirstWrite {
 		callOf(ctx).changedNothing()
 	}
 	return id, err

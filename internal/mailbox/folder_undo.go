@@ -62,30 +62,35 @@ func (s *Service) undoFolderStep(ctx context.Context, p permit, step *store.Step
 
 // changedBy gives the folder that a step has changed, unless the change was never made or has been taken back.
 func (t *folderTree) changedBy(step store.Step) (_ mail.Folder, inEffect bool, _ error) {
-	if folder := t.byID[step.After.Folder]; isAt(folder, *step.After) {
+	if step.State == store.StepStarted {
+		return t.changedByUnanswered(step)
+	}
+	// On IMAP the id from before is a name, which another folder may have taken.
+	switch folder := t.byID[step.After.Folder]; {
+	case isAt(folder, *step.After):
+		return folder, true, nil
+	case step.Before != nil && isAt(folder, *step.Before):
+		return folder, false, nil
+	}
+	return mail.Folder{}, false, errFolderChanged
+}
+
+// changedByUnanswered also goes by place, since the lost answer had the id of the new folder or, on IMAP, of the renamed one.
+func (t *folderTree) changedByUnanswered(step store.Step) (_ mail.Folder, inEffect bool, _ error) {
+	arrived, taken := t.child(step.After.Parent, step.After.Name)
+	if step.Before == nil {
+		return arrived, taken, nil
+	}
+	switch folder, exists := t.byID[step.Before.Folder]; {
+	case !exists && taken:
+		return arrived, true, nil
+	case taken && arrived.ID != folder.ID: // Either could be the one.
+	case isAt(folder, *step.Before):
+		return folder, false, nil
+	case isOnTheWay(folder, *step.Before, *step.After):
 		return folder, true, nil
 	}
-	unanswered := step.State == store.StepStarted
-	if step.Before != nil {
-		folder, exists := t.byID[step.Before.Folder]
-		switch {
-		case isAt(folder, *step.Before):
-			return folder, false, nil
-		case unanswered && isOnTheWay(folder, *step.Before, *step.After):
-			return folder, true, nil
-		case exists:
-			return folder, false, errFolderChanged
-		}
-	}
-	if !unanswered {
-		return mail.Folder{}, false, errFolderChanged
-	}
-	// The lost answer had the id of the new folder or, on IMAP, of the renamed one.
-	folder, exists := t.child(step.After.Parent, step.After.Name)
-	if !exists && step.Before != nil {
-		return folder, false, errFolderChanged
-	}
-	return folder, exists, nil
+	return mail.Folder{}, false, errFolderChanged
 }
 
 func isAt(folder mail.Folder, place store.Marks) bool {

@@ -2,8 +2,10 @@ package mailbox
 
 import (
 	"testing"
+	"time"
 
 	"github.com/m365mail/m365mail/internal/mail"
+	"github.com/m365mail/m365mail/internal/policy"
 	"github.com/m365mail/m365mail/internal/store"
 )
 
@@ -31,5 +33,13 @@ func TestWhatAnUnansweredMoveOfAFolderLeftToUndo(t *testing.T) {
 		if inEffect != c.inEffect || mail.CodeOf(err) != c.code || inEffect && folder != c.now {
 			t.Errorf("%s: got %+v, %t, %v", name, folder, inEffect, err)
 		}
+	}
+}
+
+func TestAnUnansweredMoveIsLeftAloneIfTwoFoldersCouldBeTheOne(t *testing.T) {
+	step := store.Step{State: store.StepStarted, Before: &store.Marks{Folder: "Old", Name: "Old"}, After: &store.Marks{Name: "New"}}
+	tree := newFolderTree([]mail.Folder{{ID: "Old", Name: "Old"}, {ID: "New", Name: "New"}}, policy.Policy{}, time.Time{})
+	if _, _, err := tree.changedBy(step); mail.CodeOf(err) != mail.Conflict {
+		t.Errorf("got %v", err)
 	}
 }

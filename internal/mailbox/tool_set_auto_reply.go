@@ -133,7 +133,7 @@ func (b *box) planAutoReply(ctx context.Context, reply mail.AutoReply) (outbox.N
 	}
 	plan := planNotice(out, reply.Enabled, func(ctx context.Context, backend mail.Settings) (mail.Ref, error) {
 		err := backend.SetAutoReply(ctx, reply)
-		if code := mail.CodeOf(err); err != nil && code != mail.Unavailable && code != mail.Internal {
+		if refused(err) {
 			err = mail.Unsent(err)
 		}
 		return "", err

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -33,6 +34,8 @@ type world struct {
 	// env is added to the environment of each process that is started from now on.
 	env  []string
 	home string
+	// program, if set, is started in place of the binary under test.
+	program string
 	// dovecot is nil unless it serves the account imap.
 	dovecot *realIMAP
 }
@@ -77,7 +80,7 @@ func (w *world) check(err error) {
 
 // command inherits nothing of the real environment that could lead it to a real account, keyring or proxy.
 func (w *world) command(args ...string) *exec.Cmd {
-	cmd := exec.Command(binary, args...)
+	cmd := exec.Command(cmp.Or(w.program, binary), args...)
 	cmd.Env = []string{"HOME=" + w.home, "USERPROFILE=" + w.home, "TMPDIR=" + w.home, "SYSTEMROOT=" + os.Getenv("SYSTEMROOT")}
 	if dir := os.Getenv("GOCOVERDIR"); dir != "" {
 		cmd.Env = append(cmd.Env, "GOCOVERDIR="+dir)

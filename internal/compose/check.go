@@ -44,6 +44,12 @@ func checkHeaderValue(field, value string) error {
 }
 
 func checkMarkup(field, value string) error {
+	if !toolMarkup().MatchString(value) {
+		return nil
+	}
+	if err := checkParseCost(value); err != nil {
+		return err
+	}
 	found := matchesOutsideCode(toolMarkup(), value)
 	if len(found) == 0 {
 		return nil

@@ -1,6 +1,7 @@
 package compose
 
 import (
+	"iter"
 	"regexp"
 	"slices"
 	"strings"
@@ -46,7 +47,7 @@ var markdownParser = sync.OnceValue(func() parser.Parser {
 // and so takes in a closing quotation mark, or the rest of a Chinese sentence.
 func bareLinks() parser.Extension {
 	const letters = `\w\p{Latin}\p{Greek}\p{Cyrillic}`
-	const hostAndPath = `[` + letters + `.:@%-]*[` + letters + `](?:[/?#][` + letters + `!#$%&'()+,./:;=?@~{}\[\]-]*)?`
+	const hostAndPath = `[` + letters + `.:@%-]*[` + letters + `](?:[/?#][` + letters + `!#$%&'()+,./:;=?@^~{}\[\]-]*)?`
 	return extension.NewLinkifyParser(
 		extension.WithURLRegexp(regexp.MustCompile(`^(?:https?|ftp)://`+hostAndPath)),
 		extension.WithWWWRegexp(regexp.MustCompile(`^www\.`+hostAndPath)),
@@ -68,22 +69,25 @@ var (
 
 // markdownToHTML gives a body fragment.
 func markdownToHTML(source string, src imageSource) (string, error) {
-	source = replaceOutsideCode(signatureDashes(), source, `\-\-`)
-	source = replaceOutsideCode(spacedImagePath(), source, `$1(<$2>)`)
-	raw := []byte(source)
-	document := markdownParser().Parse(raw)
-	err := walk(document, func(node ast.Node) error {
-		setLook(node)
-		if image, ok := node.(*ast.Image); ok {
-			return setSource(image, raw, src)
-		}
-		return nil
-	})
-	if err != nil {
+	if err := checkParseCost(source); err != nil {
 		return "", err
 	}
+	source = replaceOutsideCode(signatureDashes(), source, `\-\-`)
+	source = replaceOutsideCode(spacedImagePath(), source, `$1(<$2>)`)
+	document, raw := parseWithoutLoss([]byte(source))
+	if err := checkLinkSize(document, raw); err != nil {
+		return "", err
+	}
+	for node := range nodes(document) {
+		setLook(node)
+		if image, ok := node.(*ast.Image); ok {
+			if err := setSource(image, raw, src); err != nil {
+				return "", err
+			}
+		}
+	}
 	var out strings.Builder
-	err = markdownRenderer().Render(&out, raw, document)
+	err := markdownRenderer().Render(&out, raw, document)
 	return out.String(), err
 }
 
@@ -117,13 +121,16 @@ func setSource(image *ast.Image, raw []byte, src imageSource) error {
 	return err
 }
 
-func walk(document ast.Node, visit func(ast.Node) error) error {
-	return ast.Walk(document, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
-		if !entering {
+// nodes yields a document and all that is in it, in the order of the source.
+func nodes(document ast.Node) iter.Seq[ast.Node] {
+	return func(yield func(ast.Node) bool) {
+		_ = ast.Walk(document, func(node ast.Node, entering bool) (ast.WalkStatus, error) { // The visitor never fails.
+			if entering && !yield(node) {
+				return ast.WalkStop, nil
+			}
 			return ast.WalkContinue, nil
-		}
-		return ast.WalkContinue, visit(node)
-	})
+		})
+	}
 }
 
 func replaceOutsideCode(pattern *regexp.Regexp, source, template string) string {
@@ -154,7 +161,7 @@ func codeMask(source string) []bool {
 			inCode[i] = true
 		}
 	}
-	_ = walk(markdownParser().Parse([]byte(source)), func(node ast.Node) error { // The visitor never fails.
+	for node := range nodes(markdownParser().Parse([]byte(source))) {
 		if span, ok := node.(*ast.CodeSpan); ok {
 			for _, piece := range span.Value.Indices() {
 				mark(piece.Start, piece.Stop)
@@ -165,7 +172,6 @@ func codeMask(source string) []bool {
 				mark(line.Start, line.Stop)
 			}
 		}
-		return nil
-	})
+	}
 	return inCode
 }

@@ -15,9 +15,15 @@ type literalParser struct{}
 
 // windowsPath starts at a path's first backslash, and has the server of a network path as its group.
 // A path whose backslashes are all doubled was escaped on purpose, and does not match.
-var windowsPath = lazyPattern(`^(\\\\[\w.$-]+)?(?:\\[^` + notInName + `]+)*\\[^\s` + notInName + `]+`)
+var windowsPath = lazyPattern(`^(\\\\[\w.$-]+)?(?:\\` + nameCharacter + `+)*\\(?:` + lastFolder + `|` + wordCharacter + `+)`)
 
-const notInName = `\\/:*?"<>|\]\n` + "`"
+const (
+	notInName     = `\\/:*?"<>|\]\n` + "`"
+	nameCharacter = `[^` + notInName + `]`
+	wordCharacter = `[^\s` + notInName + `]`
+	// lastFolder ends a path with a backslash, or with the start of a pattern such as *.txt.
+	lastFolder = nameCharacter + `*` + wordCharacter + `\\(?:\*\.)?`
+)
 
 // Trigger has the space because, unless a parser asks for that, goldmark reads short emphasis without calling any.
 func (literalParser) Trigger() []byte { return []byte{'*', '\\', ' '} }
@@ -41,11 +47,18 @@ func (literalParser) Parse(_ ast.Node, block text.Reader, _ parser.Context) ast.
 
 // pathLength measures the path that line starts with, if it follows a drive or names a server.
 func pathLength(before rune, line []byte) int {
+	if before != ':' && !bytes.HasPrefix(line, []byte(`\\`)) {
+		return 0 // To search from every backslash of a line would take quadratic time.
+	}
 	match := windowsPath().FindSubmatch(line)
 	if match == nil || before != ':' && match[1] == nil {
 		return 0
 	}
-	return len(match[0])
+	length := len(match[0])
+	if bytes.HasPrefix(line[length-1:], []byte(`\|`)) {
+		return length - 1 // This is how a table's cell holds a bar.
+	}
+	return length
 }
 
 // operatorLength measures the stars that line starts with, if they are a multiplication or a power.

@@ -20,9 +20,9 @@ const (
 // An intro is the lines that a mail program writes above an earlier message.
 type intro struct {
 	start, end int
-	// block is set for a block of header lines, and subject is the bare subject in it.
-	block   bool
-	subject string
+	// block is set for a block of header lines, dated if one of them is a date, and subject is the bare subject in it.
+	block, dated bool
+	subject      string
 }
 
 // findIntro gives the first intro. There is none after a line that announces a forward.
@@ -40,7 +40,7 @@ func findIntro(lines []string, from int) (intro, bool) {
 			in, _ := headerBlock(lines, nextText(lines, i+1))
 			return intro{start: i, end: max(i+1, in.end), block: true, subject: in.subject}, true
 		}
-		if in, ok := headerBlock(lines, i); ok {
+		if in, ok := headerBlock(lines, i); ok && !startsInNewText(lines, in) {
 			return in, true
 		}
 		if in, ok := attribution(lines, from, i); ok {
@@ -87,11 +87,30 @@ func headerBlock(lines []string, start int) (intro, bool) {
 		switch meaning {
 		case fromLabel:
 			addressed = strings.Contains(value, "@")
+		case dateLabel:
+			in.dated = true
 		case subjectLabel:
 			in.subject, _ = readSubject(value)
 		}
 	}
 	return in, isHeader(seen, addressed)
+}
+
+// startsInNewText reports whether a block's first line, such as "Date: 5 May", is the writer's own. It is if other text
+// stands between it and the From line, or if the header has a date and a subject from that line on.
+func startsInNewText(lines []string, in intro) bool {
+	from := in.start
+	for ; from < in.end; from++ {
+		meaning, _ := readLabel(lines[from])
+		if meaning == fromLabel {
+			break
+		}
+		if meaning == noLabel && strings.Trim(lines[from], "> ") != "" {
+			return true
+		}
+	}
+	rest, _ := headerBlock(lines, from)
+	return from > in.start && rest.dated && rest.subject != ""
 }
 
 // isHeader reports whether labels make a message's header. An itinerary has From, To and Date too,

@@ -28,21 +28,25 @@ func (f *officeFile) graphics(links relations) string {
 // chartRows gives a row for each series, under the categories of the first.
 func chartRows(chart *element) [][]string {
 	var rows [][]string
+	var points pointReader
 	for _, series := range chart.find("ser") {
 		if rows == nil {
-			rows = append(rows, append([]string{""}, seriesValues(series, "cat", "xVal")...))
+			rows = append(rows, append([]string{""}, points.values(series, "cat", "xVal")...))
 		}
-		name := strings.Join(seriesValues(series, "tx"), " ")
-		rows = append(rows, append([]string{name}, seriesValues(series, "val", "yVal")...))
+		name := strings.Join(points.values(series, "tx"), " ")
+		rows = append(rows, append([]string{name}, points.values(series, "val", "yVal")...))
 	}
 	return rows
 }
 
-// maxChartGap bounds the empty cells before one point of a chart.
-const maxChartGap = 100
+// maxEmptyCells bounds the cells that one chart's points skip.
+const maxEmptyCells = 100_000
 
-// seriesValues gives the points of the lists that have the names. An empty cell has no point, so each is placed by its index.
-func seriesValues(series *element, names ...string) []string {
+// A pointReader reads the series of one chart.
+type pointReader struct{ emptyCells int }
+
+// values gives the points of the lists that have the names. An empty cell has no point, so each is placed by its index.
+func (r *pointReader) values(series *element, names ...string) []string {
 	var values []string
 	for _, name := range names {
 		list := series.child(name)
@@ -50,7 +54,8 @@ func seriesValues(series *element, names ...string) []string {
 			values = append(values, literal.text)
 		}
 		for _, point := range list.find("pt") {
-			if gap := point.number("idx") - len(values); gap > 0 && gap <= maxChartGap {
+			if gap := max(0, point.number("idx")) - len(values); gap > 0 && gap <= maxEmptyCells-r.emptyCells {
+				r.emptyCells += gap
 				values = append(values, make([]string, gap)...)
 			}
 			values = append(values, point.child("v").content())

@@ -3,6 +3,7 @@ package extract
 import (
 	"archive/zip"
 	"bytes"
+	"encoding/xml"
 	"fmt"
 	"slices"
 	"strings"
@@ -44,6 +45,16 @@ func TestChartFiguresStayUnderTheirCategories(t *testing.T) {
 		"word/_rels/document.xml.rels", relationsOf("chart", "chart.xml"), "word/chart.xml", chart,
 	)
 	expect(t, read(t, "sales.docx", document), "[chart] \n| | May | June | July |\n|-|-|-|-|\n| Sales | 10 | | 30 |")
+}
+
+func TestEmptyCellsOfAChartAreBounded(t *testing.T) {
+	point := &element{name: "pt", attributes: []xml.Attr{{Name: xml.Name{Local: "idx"}, Value: "100"}}}
+	series := &element{name: "ser", children: []*element{{name: "val", children: []*element{point}}}}
+	const count = 10_000
+	rows := chartRows(&element{children: slices.Repeat([]*element{series}, count)})
+	if cells := len(slices.Concat(rows...)); cells > 20*count {
+		t.Errorf("%d points made %d cells", count, cells)
+	}
 }
 
 func TestOfficeLimits(t *testing.T) {

@@ -69,6 +69,7 @@ func Fields(raw []byte) mail.Header {
 }
 
 // headerText reads a field's value, which is UTF-8 (RFC 6532) unless an old program wrote it.
+// [Decode] alone would obey a meta tag that a subject mentions.
 func headerText(value []byte) string {
 	if utf8.Valid(value) {
 		return string(value)

@@ -9,13 +9,25 @@ import (
 	"github.com/microsoftgraph/msgraph-sdk-go/users"
 
 	"github.com/m365mail/m365mail/internal/mail"
+	"github.com/m365mail/m365mail/internal/wait"
 )
+
+// keepUnreadTime is how long keepUnread outlives its call. It follows a write that may itself take settleTime.
+const keepUnreadTime = 2 * settleTime
 
 func (b *backend) CreateDraft(ctx context.Context, d mail.Draft) (mail.Ref, error) {
 	if err := mail.CheckSizes(d.Files, maxFile); err != nil {
 		return "", err
 	}
+	lasting, stop := wait.Grace(ctx, keepUnreadTime)
+	defer stop()
+	var meanwhile sync.WaitGroup
+	defer meanwhile.Wait()
+
 	ref, derived, err := b.startDraft(ctx, d)
+	if derived && (err == nil || isUnclear(err)) {
+		meanwhile.Go(func() { b.keepUnread(lasting, *d.Parent) })
+	}
 	if err != nil {
 		return "", err
 	}
@@ -86,10 +98,6 @@ func (b *backend) derive(ctx context.Context, d mail.Draft, marker mail.Marker) 
 
 // fillIn writes d over what the server put in a derived draft.
 func (b *backend) fillIn(ctx context.Context, ref mail.Ref, d mail.Draft) error {
-	var meanwhile sync.WaitGroup
-	defer meanwhile.Wait()
-	meanwhile.Go(func() { b.keepUnread(ctx, *d.Parent) })
-
 	fields := models.NewMessage()
 	b.writeDraft(fields, d)
 	setHeader(fields, d.Header)

@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"context"
 	"net/http"
 	"strings"
 	"testing"
@@ -71,5 +72,32 @@ func TestForwardedInvitationIsOrdinaryMail(t *testing.T) {
 	d.Parent.ServerKind = mail.KindInvitation
 	if made := strings.Join(n.requests(func() { n.draft(d) }), "\n"); strings.Contains(made, "createForward") {
 		t.Errorf("the server was asked to forward it:\n%s", made)
+	}
+}
+
+func TestAParentThatDerivingMarksReadIsMadeUnreadAgain(t *testing.T) {
+	t.Parallel()
+	for _, end := range []string{"answered", "answer lost", "call cancelled"} {
+		n := start(t)
+		n.fill(mailstore.Inbox, 1, 0)
+		d := offer()
+		d.Parent, d.Relation = new(n.newest()), mail.Reply
+		ctx, cancel := context.WithCancel(t.Context())
+		server := n.backend
+		n.intercept(func(r *http.Request, next http.RoundTripper) (*http.Response, error) {
+			if strings.HasSuffix(r.URL.Path, "/createReply") {
+				n.ok(server.Update(ctx, []mail.Change{{Ref: d.Parent.Ref, Read: new(true)}})[0])
+				switch end {
+				case "answer lost":
+					n.fault(mailstore.Fault{On: mailstore.OnDraft, Do: mailstore.DropAfterAccept})
+				case "call cancelled":
+					cancel()
+				}
+			}
+			return next.RoundTrip(r)
+		})
+		_, err := n.CreateDraft(ctx, d)
+		cancel()
+		equal(t, end+": failed, and unread", []bool{err != nil, n.newest().Unread}, []bool{end != "answered", true})
 	}
 }

@@ -34,6 +34,15 @@ func (c *composition) save(ctx context.Context, p permit, placed onPlaced) error
 }
 
 func (c *composition) saveEdit(ctx context.Context, backend mail.Backend, placed onPlaced) error {
+	unlock, err := c.box.service.outbox.LockDraft(ctx, c.box.address, c.existing.Ref)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	if err := c.checkStillEditable(ctx, backend); err != nil {
+		callOf(ctx).changedNothing()
+		return err
+	}
 	ref, err := backend.EditDraft(ctx, c.existing.Ref, c.edit)
 	if errors.Is(err, mail.ErrSharedUploadRefused) {
 		err = mail.AsError(err).
@@ -44,6 +53,18 @@ func (c *composition) saveEdit(ctx context.Context, backend mail.Backend, placed
 	}
 	placed(c.box, ref)
 	return errors.Join(err, c.box.service.store.Update(func(tx *store.Tx) error { return tx.Moved(c.box.address, c.existing.Ref, ref) }))
+}
+
+// checkStillEditable catches a send that has come between the reading of the draft and its lock.
+// Exchange would let mail be changed that is scheduled, and so has passed policy already.
+func (c *composition) checkStillEditable(ctx context.Context, backend mail.Backend) error {
+	fetched := backend.Fetch(ctx, []mail.Ref{c.existing.Ref}, mail.DetailEnvelope)[0]
+	if fetched.Err != nil {
+		return fetched.Err
+	}
+	draft := c.existing
+	draft.Message = fetched.Value
+	return checkEditable(draft)
 }
 
 // saveWithOwner keeps a shared mailbox's draft in the person's own, where large files can be uploaded.

@@ -27,6 +27,8 @@ type attempt struct {
 	approved string
 	// planned is what Compose gave, if this call got that far.
 	planned Plan
+	// unlockDraft undoes lockOwnDraft.
+	unlockDraft func()
 }
 
 func (a *attempt) run(ctx context.Context) mail.Result[Receipt] {
@@ -34,13 +36,16 @@ func (a *attempt) run(ctx context.Context) mail.Result[Receipt] {
 	if err != nil {
 		return a.outcome(err)
 	}
-	defer func() { release(lock, a.send) }()
+	defer func() {
+		a.unlockDraft()
+		release(lock, a.send)
+	}()
 
 	var draft mail.Message
 	if a.send.Status == store.Preparing {
 		draft, err = a.prepare(ctx)
 	} else {
-		draft, err = a.reconcile(ctx, &a.send)
+		draft, err = a.resume(ctx)
 	}
 	if err == nil && waiting(a.send) {
 		err = a.submit(ctx, draft)
@@ -50,6 +55,16 @@ func (a *attempt) run(ctx context.Context) mail.Result[Receipt] {
 	result := a.outcome(err)
 	result.Value.Warnings = slices.Concat(result.Value.Warnings, unfinished)
 	return result
+}
+
+// resume brings an earlier call's send up to date, and gives its draft if that is still in Drafts.
+func (a *attempt) resume(ctx context.Context) (mail.Message, error) {
+	if waiting(a.send) {
+		if err := a.lockOwnDraft(ctx); err != nil {
+			return mail.Message{}, err
+		}
+	}
+	return a.reconcile(ctx, &a.send)
 }
 
 // noteWhetherHeard keeps an accepted send open to a repeat of its call, if the caller has stopped waiting for the outcome.

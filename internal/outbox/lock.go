@@ -3,6 +3,7 @@ package outbox
 import (
 	"context"
 
+	"github.com/m365mail/m365mail/internal/mail"
 	"github.com/m365mail/m365mail/internal/store"
 )
 
@@ -40,4 +41,24 @@ func release(lock *store.Lock, s store.Send) {
 		return
 	}
 	lock.Release()
+}
+
+// LockDraft waits until no send is between reading a draft and submitting it, and keeps any from starting to.
+// Every edit needs it: Graph sends a draft as it is by then, and not as policy and the person saw it.
+func (o *Outbox) LockDraft(ctx context.Context, host string, draft mail.Ref) (unlock func(), err error) {
+	lock, err := o.Store.Lock(ctx, "draft-"+store.Digest(host, draft))
+	if err != nil {
+		return nil, err
+	}
+	return lock.Retire, nil
+}
+
+// lockOwnDraft goes before the read that the checks are made on, and lasts for the rest of the attempt.
+// No send's lock may be waited for after it.
+func (a *attempt) lockOwnDraft(ctx context.Context) error {
+	unlock, err := a.LockDraft(ctx, a.send.Host, a.send.Draft)
+	if err == nil {
+		a.unlockDraft = unlock
+	}
+	return err
 }

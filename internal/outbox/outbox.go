@@ -6,7 +6,7 @@
 // One call's way through it is in attempt.go. A send is claimed (claim.go), checked against earlier ones
 // (guard.go), built as a marked draft (prepare.go), submitted once (submit.go) and filed (finish.go).
 // An unclear outcome is settled only by finding the mail in Sent (reconcile.go). Only the holder of
-// a send's file lock changes it (lock.go).
+// a send's file lock changes it, and no edit comes between the check of its draft and the submission (lock.go).
 package outbox
 
 import (
@@ -90,7 +90,7 @@ type Receipt struct {
 // [mail.InProgress], and the work goes on as far as it may. If ctx is cancelled, a send that has
 // not been submitted is dropped, and one that has is seen to its end.
 func (o *Outbox) Send(ctx context.Context, r Request) (Receipt, error) {
-	a := &attempt{Outbox: o, Request: r, call: ctx}
+	a := &attempt{Outbox: o, Request: r, call: ctx, unlockDraft: func() {}}
 	work, stop := context.WithTimeout(context.WithoutCancel(ctx), prepareLimit)
 	done := make(chan mail.Result[Receipt], 1)
 	o.attempts.Go(func() {

@@ -39,6 +39,9 @@ func (a *attempt) build(ctx context.Context) (mail.Message, error) {
 	if err == nil && !adopted {
 		err = a.composeAndSave(ctx, first)
 	}
+	if err == nil {
+		err = a.lockOwnDraft(ctx)
+	}
 	if err != nil {
 		return mail.Message{}, err
 	}

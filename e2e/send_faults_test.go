@@ -3,6 +3,7 @@ package e2e
 import (
 	"context"
 	"errors"
+	"path/filepath"
 	"slices"
 	"testing"
 	"time"
@@ -227,6 +228,22 @@ func TestAnOriginalThatIsFiledDuringTheSendIsStillMarked(t *testing.T) {
 		w.serve().call("send_message", answer).want("status", "sent", "warnings", nil)
 		if !w.in("archive")[0].Answered {
 			t.Error("the original is not marked as answered")
+		}
+	})
+}
+
+func TestADeathLeavesNoMailInTheTemporaryFolder(t *testing.T) {
+	onEachBackend(t, emptyMailbox, func(t *testing.T, w *world) {
+		original, temporary := w.deliver(incoming{}), t.TempDir()
+		cmd := w.command("serve")
+		cmd.Env = append(cmd.Env, "TMPDIR="+temporary, "TMP="+temporary)
+		a := w.host(cmd, stdioclient.Options{})
+		w.meanwhile(mailstore.OnDraft, "", func() { _ = a.Kill() })
+		if _, err := a.Call(t.Context(), "send_message", order("attachments", []string{original})); !errors.Is(err, stdioclient.ErrGone) {
+			t.Fatalf("the server was not killed: %v", err)
+		}
+		if left, _ := filepath.Glob(filepath.Join(temporary, "*")); len(left) > 0 {
+			t.Errorf("left: %s", left)
 		}
 	})
 }

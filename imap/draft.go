@@ -42,7 +42,7 @@ func cannotSchedule() error {
 	return mail.Errorf(mail.Unsupported, "an IMAP server cannot hold mail until a later time").WithHint("Save a draft, and send it then.")
 }
 
-// saveDraft stores message as a draft, and takes it over. One with a marker is about to be sent, so it is kept at hand.
+// saveDraft stores message as a draft, and takes it over. One with a marker may be about to be sent, so it is kept at hand.
 func (b *backend) saveDraft(
 	ctx context.Context, folder mail.FolderID, message *spool, flags []goimap.Flag, marker mail.Marker,
 ) (mail.Ref, error) {

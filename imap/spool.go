@@ -6,13 +6,14 @@ import (
 	"os"
 
 	"github.com/m365mail/m365mail/internal/mail"
+	"github.com/m365mail/m365mail/internal/tempfile"
 )
 
 // spoolMemory is the most that a spool keeps in memory.
 const spoolMemory = 1 << 20
 
 // spool holds bytes whose length must be known before they are sent, as APPEND demands.
-// What is large goes to a private temporary file, which has no name where the system allows that.
+// What is large goes to a temporary file.
 type spool struct {
 	memory []byte
 	file   *os.File
@@ -51,10 +52,9 @@ func (s *spool) Write(p []byte) (int, error) {
 
 func (s *spool) spill(p []byte) (err error) {
 	if s.file == nil {
-		if s.file, err = os.CreateTemp("", "m365mail-*"); err != nil {
+		if s.file, err = tempfile.New(); err != nil {
 			return err
 		}
-		_ = os.Remove(s.file.Name()) // Windows allows this only after closing.
 		p, s.memory = append(s.memory, p...), nil
 	}
 	_, err = s.file.Write(p)
@@ -73,6 +73,5 @@ func (s *spool) reader() io.Reader {
 func (s *spool) close() {
 	if s != nil && s.file != nil {
 		s.file.Close()
-		os.Remove(s.file.Name())
 	}
 }

@@ -10,26 +10,32 @@ import (
 	"github.com/m365mail/m365mail/internal/compose"
 	"github.com/m365mail/m365mail/internal/mail"
 	"github.com/m365mail/m365mail/internal/store"
+	"github.com/m365mail/m365mail/internal/tempfile"
 )
 
 // mostAttachments bounds the files of one call.
 const mostAttachments = 100
 
 // sources turns attachment arguments into files. An upload needs each file's exact size first, so what
-// comes from a server is spooled to a private temporary folder, which release removes.
+// comes from a server is spooled to temporary files, which release removes.
 type sources struct {
 	service *Service
 	account string
-	dir     string
+	spooled []*os.File
+	// dir holds the downloads from URLs.
+	dir string
 }
 
 func (src *sources) release() {
+	for _, file := range src.spooled {
+		file.Close()
+	}
 	if src.dir != "" {
 		_ = os.RemoveAll(src.dir)
 	}
 }
 
-func (src *sources) spoolDir() (_ string, err error) {
+func (src *sources) downloadDir() (_ string, err error) {
 	if src.dir == "" {
 		src.dir, err = os.MkdirTemp("", "m365mail-")
 	}
@@ -80,7 +86,7 @@ func (src *sources) file(ctx context.Context, name string) (mail.File, error) {
 	case isUpload(name):
 		return s.embeddedUpload(name)
 	case isURL(name):
-		dir, err := src.spoolDir()
+		dir, err := src.downloadDir()
 		if err != nil {
 			return mail.File{}, err
 		}
@@ -107,16 +113,13 @@ func (src *sources) spool(ctx context.Context, p part) (mail.File, error) {
 		return mail.File{}, err
 	}
 	defer content.Close()
-	dir, err := src.spoolDir()
+	spooled, err := tempfile.New()
 	if err != nil {
 		return mail.File{}, err
 	}
-	spooled, err := os.CreateTemp(dir, "")
-	if err != nil {
-		return mail.File{}, err
-	}
+	src.spooled = append(src.spooled, spooled)
 	size, err := io.Copy(spooled, io.LimitReader(content, compose.MaxFileSize+1))
-	if err := cmp.Or(err, spooled.Close()); err != nil {
+	if err != nil {
 		return mail.File{}, err
 	}
 	if size > compose.MaxFileSize {
@@ -125,6 +128,8 @@ func (src *sources) spool(ctx context.Context, p part) (mail.File, error) {
 	name := p.fileName()
 	return mail.File{
 		Name: name, Type: cmp.Or(p.Type, compose.TypeOf(name)), Size: size,
-		Open: func(context.Context) (io.ReadCloser, error) { return os.Open(spooled.Name()) },
+		Open: func(context.Context) (io.ReadCloser, error) {
+			return io.NopCloser(io.NewSectionReader(spooled, 0, size)), nil
+		},
 	}, nil
 }

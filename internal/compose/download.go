@@ -3,20 +3,19 @@ package compose
 import (
 	"cmp"
 	"context"
-	"errors"
 	"io"
 	"mime"
 	"net"
 	"net/http"
 	"net/netip"
 	"net/url"
-	"os"
 	"path"
 	"strings"
 	"time"
 
 	"github.com/m365mail/m365mail/internal/mail"
 	"github.com/m365mail/m365mail/internal/network"
+	"github.com/m365mail/m365mail/internal/tempfile"
 	"github.com/m365mail/m365mail/internal/version"
 )
 
@@ -33,8 +32,8 @@ type DownloadOptions struct {
 	Transport *http.Transport
 	// AllowHost is asked about the host, in lower case and without a port, of the URL and of each redirect.
 	AllowHost func(host string) error
-	// Dir is the folder that holds the content. The caller removes it.
-	Dir string
+	// Keep is given what holds a download's content, to close when the file has been used.
+	Keep func(io.Closer)
 	// MaxSize, in bytes, is MaxFileSize if it is zero.
 	MaxSize int64
 
@@ -96,7 +95,7 @@ func (o DownloadOptions) get(ctx context.Context, target *url.URL) (*http.Respon
 	return response, nil
 }
 
-// save keeps a response's content in Dir.
+// save keeps a response's content in a temporary file.
 func (o DownloadOptions) save(response *http.Response) (mail.File, error) {
 	if response.StatusCode != http.StatusOK {
 		return mail.File{}, refusal(response)
@@ -114,22 +113,16 @@ func (o DownloadOptions) save(response *http.Response) (mail.File, error) {
 			WithHint("The link may need a sign-in. Download the file and attach it by its path.")
 	}
 
-	file, err := os.CreateTemp(o.Dir, "download-")
+	spooled, err := tempfile.Spool(io.LimitReader(response.Body, limit+1))
 	if err != nil {
-		return mail.File{}, err
+		return mail.File{}, mail.Errorf(mail.Unavailable, "the download from %s broke off: %w", host, err).WithHint("Try again.")
 	}
-	size, err := io.Copy(file, io.LimitReader(response.Body, limit+1))
-	if err = errors.Join(err, file.Close()); err != nil {
-		err = mail.Errorf(mail.Unavailable, "the download from %s broke off: %w", host, err).WithHint("Try again.")
-	} else if size > limit {
-		err = tooLarge(name, limit)
+	if spooled.Size > limit {
+		_ = spooled.Close()
+		return mail.File{}, tooLarge(name, limit)
 	}
-	if err != nil {
-		os.Remove(file.Name())
-		return mail.File{}, err
-	}
-	open := func(context.Context) (io.ReadCloser, error) { return os.Open(file.Name()) }
-	return mail.File{Name: name, Type: mediaType, Size: size, Open: open}, nil
+	o.Keep(spooled)
+	return mail.File{Name: name, Type: mediaType, Size: spooled.Size, Open: spooled.Open}, nil
 }
 
 // namesDocument reports whether a name promises a file such as a PDF, and not a page.

@@ -9,7 +9,6 @@ import (
 	"net/http/httptest"
 	"net/netip"
 	"net/url"
-	"os"
 	"strings"
 	"testing"
 	"time"
@@ -53,7 +52,8 @@ func fileHost(t *testing.T, resolvesTo string) (options DownloadOptions, dialled
 	t.Cleanup(server.Close)
 	dialled = new([]string)
 	return DownloadOptions{
-		Transport: server.Client().Transport.(*http.Transport), Dir: t.TempDir(), MaxSize: 1 << 20,
+		Transport: server.Client().Transport.(*http.Transport), MaxSize: 1 << 20,
+		Keep: func(content io.Closer) { t.Cleanup(func() { content.Close() }) },
 		AllowHost: func(host string) error {
 			if host == "other.example.com" {
 				return mail.Errorf(mail.PolicyDenied, "not allowed")
@@ -98,12 +98,10 @@ func TestDownloadRefusals(t *testing.T) {
 		"https://example.com/cut":                                       mail.Unavailable,
 	} {
 		options, _ := fileHost(t, documentationAddress)
+		options.Keep = func(io.Closer) { t.Errorf("%s left a file", link) }
 		_, err := Download(t.Context(), link, options)
 		if mail.CodeOf(err) != code || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%s: got %v, want %s", link, err, code)
-		}
-		if left, _ := os.ReadDir(options.Dir); len(left) > 0 {
-			t.Errorf("%s left %v", link, left)
 		}
 	}
 }

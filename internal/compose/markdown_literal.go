@@ -45,13 +45,14 @@ func (literalParser) Parse(_ ast.Node, block text.Reader, _ parser.Context) ast.
 	return ast.NewText(text.NewSingleLineValue(string(line[:length]), text.IdentityDecoder))
 }
 
-// pathLength measures the path that line starts with, if it follows a drive or names a server.
+// pathLength measures the path that line starts with, if it follows a drive, climbs with .., or names a server.
 func pathLength(before rune, line []byte) int {
-	if before != ':' && !bytes.HasPrefix(line, []byte(`\\`)) {
+	continues := before == ':' || before == '.' && bytes.HasPrefix(line, []byte(`\..\`))
+	if !continues && !bytes.HasPrefix(line, []byte(`\\`)) {
 		return 0 // To search from every backslash of a line would take quadratic time.
 	}
 	match := windowsPath().FindSubmatch(line)
-	if match == nil || before != ':' && match[1] == nil {
+	if match == nil || !continues && match[1] == nil {
 		return 0
 	}
 	length := len(match[0])

@@ -39,7 +39,7 @@ func TestMarkdown(t *testing.T) {
 func TestMarkdownKeepsFiguresAndPaths(t *testing.T) {
 	for _, source := range []string{
 		"The box is 20*30*40 cm", "10cm*20cm*5cm, and a*b*c", "2**8 or 2**9", `See \\srv\share\a.txt today`,
-		`C:\Users\sam\_old_\#1.txt`, `In S:\Line 4\(2026)\.config & more`,
+		`C:\Users\sam\_old_\#1.txt`, `In S:\Line 4\(2026)\.config & more`, `See ..\..\a\_old`,
 		`Open "C:\Temp\" now`, `Delete C:\My Files\*.tmp and D:\old\*.bak`, "It is in C:\\Temp\\\nThanks",
 	} {
 		if got := mustNew(t, Request{Body: &source}).Body.Text; got != source {
@@ -47,6 +47,7 @@ func TestMarkdownKeepsFiguresAndPaths(t *testing.T) {
 		}
 	}
 	for source, want := range map[string]string{
+		`So.\[1\] Wait\.\.\.`:     "So.[1] Wait...",
 		"*5* of **2*3**":          "<em>5</em> of <strong>2*3</strong>",
 		"这是*重要*的":                 "<em>重要</em>",
 		`C:\\Users\\sam and \*a`:  `C:\Users\sam and *a`,

@@ -59,8 +59,8 @@ type Backend interface {
 	Discard(ctx context.Context, ref Ref) error
 
 	// Submit hands a draft, as fetched at DetailFull, to the server for delivery. No layer may repeat
-	// the request once any of it is written. An error means that the mail may have left, unless
-	// [Error.NotSent] is set. [Throttled] is returned at once, not waited out.
+	// the request once any of it is written, unless its token was refused. An error means that the mail
+	// may have left, unless [Error.NotSent] is set. [Throttled] is returned at once, not waited out.
 	Submit(ctx context.Context, draft Message) error
 
 	// Close ends idle connections.

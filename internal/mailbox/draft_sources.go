@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"io"
-	"os"
 	"strings"
 
 	"github.com/m365mail/m365mail/internal/compose"
@@ -21,26 +20,16 @@ const mostAttachments = 100
 type sources struct {
 	service *Service
 	account string
-	spooled []*os.File
-	// dir holds the downloads from URLs.
-	dir string
+	spooled []io.Closer
 }
 
 func (src *sources) release() {
 	for _, file := range src.spooled {
 		file.Close()
 	}
-	if src.dir != "" {
-		_ = os.RemoveAll(src.dir)
-	}
 }
 
-func (src *sources) downloadDir() (_ string, err error) {
-	if src.dir == "" {
-		src.dir, err = os.MkdirTemp("", "m365mail-")
-	}
-	return src.dir, err
-}
+func (src *sources) keep(file io.Closer) { src.spooled = append(src.spooled, file) }
 
 func (src *sources) files(ctx context.Context, names []string) ([]mail.File, error) {
 	if len(names) > mostAttachments {
@@ -86,12 +75,8 @@ func (src *sources) file(ctx context.Context, name string) (mail.File, error) {
 	case isUpload(name):
 		return s.embeddedUpload(name)
 	case isURL(name):
-		dir, err := src.downloadDir()
-		if err != nil {
-			return mail.File{}, err
-		}
 		options := s.download
-		options.Transport, options.AllowHost, options.Dir = s.transport(), s.policy.CheckURLHost, dir
+		options.Transport, options.AllowHost, options.Keep = s.transport(), s.policy.CheckURLHost, src.keep
 		return compose.Download(ctx, name, options)
 	}
 	file, err := compose.LocalFile(name, s.policy.CheckAttach)
@@ -113,23 +98,14 @@ func (src *sources) spool(ctx context.Context, p part) (mail.File, error) {
 		return mail.File{}, err
 	}
 	defer content.Close()
-	spooled, err := tempfile.New()
+	spooled, err := tempfile.Spool(io.LimitReader(content, compose.MaxFileSize+1))
 	if err != nil {
 		return mail.File{}, err
 	}
-	src.spooled = append(src.spooled, spooled)
-	size, err := io.Copy(spooled, io.LimitReader(content, compose.MaxFileSize+1))
-	if err != nil {
-		return mail.File{}, err
-	}
-	if size > compose.MaxFileSize {
+	src.keep(spooled)
+	if spooled.Size > compose.MaxFileSize {
 		return mail.File{}, mail.Errorf(mail.TooLarge, "%q is over %d MiB, the most that can be attached", field(p.Name), compose.MaxFileSize>>20)
 	}
 	name := p.fileName()
-	return mail.File{
-		Name: name, Type: cmp.Or(p.Type, compose.TypeOf(name)), Size: size,
-		Open: func(context.Context) (io.ReadCloser, error) {
-			return io.NopCloser(io.NewSectionReader(spooled, 0, size)), nil
-		},
-	}, nil
+	return mail.File{Name: name, Type: cmp.Or(p.Type, compose.TypeOf(name)), Size: spooled.Size, Open: spooled.Open}, nil
 }

@@ -52,6 +52,9 @@ func repeatsTarget(label, target string) bool {
 		for _, prefix := range [...]string{"https://", "http://", "mailto:", "tel:"} {
 			s = strings.TrimPrefix(s, prefix)
 		}
+		if plain, err := url.PathUnescape(s); err == nil {
+			s = plain
+		}
 		return strings.TrimSuffix(s, "/")
 	}
 	return strings.EqualFold(bare(label), bare(target))

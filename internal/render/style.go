@@ -141,6 +141,9 @@ func besideImage(n *html.Node) bool {
 
 var fillTags = wordSet{words: "body table thead tbody tfoot tr td th marquee"}
 
+// presentationAttributes are those by which SVG takes a style.
+var presentationAttributes = wordSet{words: "display visibility opacity font-size"}
+
 func (b *box) applyAttributes(n *html.Node) {
 	switch n.Data {
 	case "s", "strike", "del":
@@ -153,6 +156,10 @@ func (b *box) applyAttributes(n *html.Node) {
 	}
 	for _, a := range n.Attr {
 		switch {
+		case n.Namespace == "svg" && presentationAttributes.has(a.Key):
+			value := strings.ToLower(strings.TrimSpace(a.Val))
+			b.applyPaint(a.Key, value)
+			b.applyLayout(a.Key, value)
 		case a.Key == "hidden":
 			b.display = "none"
 		case a.Key == "href" && n.Data == "a":

@@ -39,6 +39,8 @@ var hiddenSamples = append(styled(
 	"transform:scale(0)", "transform:translateX(-9999px)",
 ),
 	`<!-- MARKER -->`, `<p hidden>MARKER</p>`, `<template>MARKER</template>`, `<script>MARKER</script>`, `<dialog>MARKER</dialog>`,
+	`<svg><text opacity="0">MARKER</text></svg>`, `<svg><g display="none"><text>MARKER</text></g></svg>`,
+	`<svg><text visibility="hidden">MARKER</text></svg>`, `<svg><text font-size="0">MARKER</text></svg>`,
 	`<font color="FFFFFF">MARKER</font>`, `<table bgcolor="navy"><tr><td><font color="#000080">MARKER</font></table>`,
 	`<style>.a{display:none}</style><p class="b a">MARKER</p>`,
 	`<style><!-- @import "x"; @font-face{a:b} #a{color:#fff} --></style><p id=a>MARKER</p>`,

@@ -19,6 +19,7 @@ func TestText(t *testing.T) {
 		{`<a href="https://a.test/x (1)">Pay </a>now`, "[Pay](https://a.test/x%20%281%29) now"},
 		{`<a href="https://evil.test">https://bank.test</a>`, "[https://bank.test](https://evil.test)"},
 		{`<a href="https://a.test/">a.test</a> <a href="mailto:k@a.test">k@a.test</a>`, "a.test k@a.test"},
+		{`<a href="https://a.test/caf%C3%A9">https://a.test/café</a>`, "https://a.test/café"},
 		{`<a href="javascript:x()">run</a><a href="https://a.test/unseen"></a>`, "run"},
 		{`<a href="https://eur01.safelinks.protection.outlook.com/?url=https%3A%2F%2Fa.test%2Fx&data=05">see</a>`, "[see](https://a.test/x)"},
 		{`<a href="https://a.test"><img src="https://a.test/b.png"></a>`, "[image](https://a.test)"},

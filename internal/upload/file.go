@@ -2,10 +2,8 @@ package upload
 
 import (
 	"cmp"
-	"context"
 	"crypto/rand"
 	"io"
-	"os"
 	"path"
 	"slices"
 	"strings"
@@ -13,6 +11,7 @@ import (
 
 	"github.com/m365mail/m365mail/internal/compose"
 	"github.com/m365mail/m365mail/internal/mail"
+	"github.com/m365mail/m365mail/internal/tempfile"
 )
 
 // longestName is in characters.
@@ -24,23 +23,16 @@ type file struct {
 	Name string `json:"name"`
 	Size int64  `json:"size"`
 
-	content *os.File
-	// unlinked is set where the system lets an open file lose its name, so that even a crash leaves nothing behind.
-	unlinked bool
+	content *tempfile.Spooled
 }
 
 // spool keeps content in a private temporary file. The name is only ever a label.
 func spool(name string, content io.Reader) (*file, error) {
-	temporary, err := os.CreateTemp("", "m365mail-upload-")
+	spooled, err := tempfile.Spool(content)
 	if err != nil {
 		return nil, err
 	}
-	f := &file{Key: rand.Text(), Name: label(name), content: temporary, unlinked: os.Remove(temporary.Name()) == nil}
-	if f.Size, err = io.Copy(temporary, content); err != nil {
-		discard(f)
-		return nil, err
-	}
-	return f, nil
+	return &file{Key: rand.Text(), Name: label(name), Size: spooled.Size, content: spooled}, nil
 }
 
 // label drops folders, and the characters that could break a header or disguise an extension.
@@ -52,16 +44,11 @@ func label(name string) string {
 }
 
 func (f *file) attachment() mail.File {
-	return mail.File{Name: f.Name, Type: compose.TypeOf(f.Name), Size: f.Size, Open: func(context.Context) (io.ReadCloser, error) {
-		return io.NopCloser(io.NewSectionReader(f.content, 0, f.Size)), nil
-	}}
+	return mail.File{Name: f.Name, Type: compose.TypeOf(f.Name), Size: f.Size, Open: f.content.Open}
 }
 
 func discard(files ...*file) {
 	for _, f := range files {
 		_ = f.content.Close()
-		if !f.unlinked {
-			_ = os.Remove(f.content.Name())
-		}
 	}
 }

@@ -24,6 +24,8 @@ var dovecotFolders = map[mailstore.Role]string{
 type dovecotMailbox struct {
 	relay  *relay
 	client *imapclient.Client
+	// connect signs another client in.
+	connect func() *imapclient.Client
 }
 
 // moveToDovecot copies the folders that have a role from the simulator to a real Dovecot.
@@ -32,7 +34,8 @@ func (o *office) moveToDovecot() *dovecotMailbox {
 	server := dovecot.Beside(t, o.Server, dovecot.Options{})
 	inbox := box.Messages(box.WithRole(mailstore.Inbox))
 	server.Fill(t, box.Address, len(inbox), func(i int) ([]byte, time.Time) { return inbox[i].MIME(), inbox[i].Received })
-	d := &dovecotMailbox{o.startRelay(strings.TrimPrefix(server.URL, "imaps://")), server.Client(t, box.Address)}
+	connect := func() *imapclient.Client { return server.Client(t, box.Address) }
+	d := &dovecotMailbox{relay: o.startRelay(strings.TrimPrefix(server.URL, "imaps://")), client: connect(), connect: connect}
 	for role, folder := range dovecotFolders {
 		if role != mailstore.Inbox {
 			for _, m := range box.Messages(box.WithRole(role)) {
@@ -65,4 +68,16 @@ func (d *dovecotMailbox) messages(t testing.TB) (listed []sim.Listed) {
 		}
 	}
 	return listed
+}
+
+// barestList times the least that any client can do for a first list: sign in, open the inbox, and fetch its last messages.
+func (d *dovecotMailbox) barestList(t testing.TB) time.Duration {
+	began := time.Now()
+	client := d.connect()
+	defer client.Close()
+	inbox, err := client.Select("INBOX", &imap.SelectOptions{ReadOnly: true}).Wait()
+	check(t, err)
+	last := imap.SeqSet{{Start: inbox.NumMessages - newMails + 1, Stop: inbox.NumMessages}}
+	check(t, client.Fetch(last, &imap.FetchOptions{BodySection: []*imap.FetchItemBodySection{{Peek: true}}}).Close())
+	return time.Since(began)
 }

@@ -16,7 +16,9 @@ func unlimited() sim.Options {
 // errands is a new process listing, reading and sending.
 type errands struct {
 	firstList, list, read, send time.Duration
-	peak                        float64
+	// barestList is Dovecot's own share of firstList.
+	barestList time.Duration
+	peak       float64
 }
 
 // runErrands sends a mail numbered n, so that it is no duplicate.
@@ -26,7 +28,11 @@ func (o *office) runErrands(n int) errands {
 	first, list := s.call("search_messages", `{"folder":"inbox"}`), s.call("search_messages", `{"folder":"inbox"}`)
 	read := s.call("read_messages", `{"ids":[%q]}`, s.first("id", list))
 	send := s.sendNote(n)
-	return errands{first.took, list.took, read.took, send.took, s.peak()}
+	done := errands{firstList: first.took, list: list.took, read: read.took, send: send.took, peak: s.peak()}
+	if o.dovecot != nil {
+		done.barestList = o.dovecot.barestList(o.t)
+	}
+	return done
 }
 
 func (s *session) sendNote(n int) exchange {
@@ -68,6 +74,9 @@ func (b *bench) compareSizes(t testing.TB, small, large int) {
 				timed(func(e errands) time.Duration { return e.firstList }), timed(func(e errands) time.Duration { return e.list }),
 				timed(func(e errands) time.Duration { return e.read }), timed(func(e errands) time.Duration { return e.send }),
 				pair(func(e errands) float64 { return e.peak }))
+			if on == onIMAP {
+				b.row("Dovecot, the barest client", timed(func(e errands) time.Duration { return e.barestList }), "", "", "", "")
+			}
 		})
 	}
 }

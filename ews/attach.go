@@ -9,6 +9,7 @@ import (
 	"io"
 
 	"github.com/m365mail/m365mail/internal/mail"
+	"github.com/m365mail/m365mail/internal/wait"
 )
 
 // maxFile is what fits into maxRequest as base64, with room for the rest.
@@ -55,6 +56,9 @@ func (b *backend) attach(ctx context.Context, ref mail.Ref, file mail.File) erro
 	hole := bytes.LastIndex(request, []byte("</t:Content>"))
 	size := int64(len(request) + base64.StdEncoding.EncodedLen(int(file.Size)))
 	_, err = retry(ctx, writes, func() (response, error) {
+		// An upload that is dropped can still land, after a retry has attached the file again.
+		ctx, cancel := wait.Grace(ctx, writeGrace)
+		defer cancel()
 		content, err := file.Open(ctx)
 		if err != nil {
 			return response{}, err

@@ -122,3 +122,17 @@ func TestAReplyOutlastsAChangeToItsParentAndARefusedMessageID(t *testing.T) {
 		t.Errorf("the draft has the id %s, and the mailbox %d messages", got.MessageID, len(x.sam.AllMessages()))
 	}
 }
+
+func TestAnUploadUnderWayOutlivesItsCall(t *testing.T) {
+	t.Parallel()
+	x := startExchange(t)
+	b := x.open(x.sam)
+	draft := save(t, b, offer(x.sam))
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	x.fail(mailstore.Fault{On: mailstore.OnAttach, Meanwhile: cancel})
+	_, err := b.EditDraft(ctx, draft.Ref, mail.DraftEdit{Add: []mail.File{fileOf("terms.txt", []byte("Thirty days"))}})
+	if err != nil || ctx.Err() == nil {
+		t.Errorf("the upload gave %v, and its call %v", err, ctx.Err())
+	}
+}

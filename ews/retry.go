@@ -38,9 +38,10 @@ func retry[T any](ctx context.Context, effect effect, attempt func() (T, error))
 
 // retrier decides, for one request, whether to try again.
 type retrier struct {
-	effect                   effect
-	losses, lapses, renewals int
-	backoff                  outlook.Backoff
+	effect         effect
+	losses, lapses int
+	renewals       outlook.Renewals
+	backoff        outlook.Backoff
 }
 
 // again reports whether the request that failed with err should be repeated, and first waits if it was throttled.
@@ -53,9 +54,7 @@ func (r *retrier) again(ctx context.Context, err error) bool {
 		r.losses++
 		return r.losses <= maxLosses && (r.effect == reads || failure.NotSent)
 	case errors.Is(err, session.ErrTokenRefused):
-		// The successor of an expired token can still meet a claims challenge.
-		r.renewals++
-		return r.renewals == 1 || r.renewals == 2 && errors.Is(err, session.ErrClaimsWanted)
+		return r.renewals.Next(errors.Is(err, session.ErrClaimsWanted))
 	case r.effect == sends:
 		return false
 	case errors.Is(err, session.ErrLapsed):

@@ -70,7 +70,7 @@ func (c *client) exchange(ctx context.Context, r request, receive func(io.ReadCl
 	}
 	var (
 		challenge mail.Challenge
-		renewed   renewals
+		renewals  outlook.Renewals
 		backoff   outlook.Backoff
 	)
 	for {
@@ -82,9 +82,9 @@ func (c *client) exchange(ctx context.Context, r request, receive func(io.ReadCl
 			return nil
 		}
 		challenge = mail.Challenge{}
-		if refusal := refusalIn(err); !r.anonymous && renewed.allows(refusal) {
+		refusal := refusalIn(err)
+		if !r.anonymous && refusal.status == http.StatusUnauthorized && renewals.Next(refusal.claims != "") {
 			challenge = mail.Challenge{Rejected: token, Claims: refusal.claims}
-			renewed++
 			continue
 		}
 		if !mayRepeat(r.effect, err) || !c.waitOut(ctx, &backoff, err) {

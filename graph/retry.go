@@ -2,7 +2,6 @@ package graph
 
 import (
 	"context"
-	"net/http"
 
 	"github.com/m365mail/m365mail/internal/mail"
 	"github.com/m365mail/m365mail/internal/outlook"
@@ -25,12 +24,4 @@ func mayRepeat(e effect, err error) bool {
 func (c *client) waitOut(ctx context.Context, backoff *outlook.Backoff, err error) bool {
 	pause, again := backoff.Next(ctx, err)
 	return again && c.sleep(ctx, pause) == nil
-}
-
-// renewals counts the new tokens that one request has asked for.
-type renewals int
-
-// allows a second only for a claims challenge, which the successor of an expired token can still meet.
-func (n renewals) allows(r refusal) bool {
-	return r.status == http.StatusUnauthorized && (n == 0 || n == 1 && r.claims != "")
 }

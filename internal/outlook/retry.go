@@ -45,3 +45,13 @@ func (b *Backoff) Next(ctx context.Context, err error) (pause time.Duration, aga
 
 // Progressed shortens the pauses again, after a busy server has done part of a batch.
 func (b *Backoff) Progressed() { b.throttles = 0 }
+
+// Renewals counts the new tokens that one request has asked for.
+type Renewals int
+
+// Next reports whether a refused token is worth replacing. A second one is only for a claims challenge,
+// which the successor of an expired token can still meet.
+func (n *Renewals) Next(claimsWanted bool) bool {
+	*n++
+	return *n == 1 || *n == 2 && claimsWanted
+}

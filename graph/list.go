@@ -190,8 +190,9 @@ func (s search) firstPage(l listing) int {
 }
 
 // exclusions keeps the fullest of the unwanted folders, such as Junk and Trash, out of a query of the whole mailbox.
+// A parent has too few copies to need that.
 func (s search) exclusions() []string {
-	if s.only != "" {
+	if s.only != "" || s.ParentOf != nil {
 		return nil
 	}
 	unwanted := slices.DeleteFunc(slices.Clone(s.known.lastTree()), func(f mail.Folder) bool { return s.wanted[f.ID] })

@@ -61,7 +61,9 @@ func (b *backend) searchFolders(ctx context.Context, q mail.Query) mail.Stream {
 
 // searchesFor gives a search for each of q's folders, or one for them all.
 func (b *backend) searchesFor(q mail.Query) []search {
-	if len(q.Folders) > maxSeparateFolders {
+	// Each read of a reply looks for its parent. In a shared mailbox, the person may be let into only a few folders.
+	forParent := q.ParentOf != nil && b.own && len(q.Folders) > 1
+	if forParent || len(q.Folders) > maxSeparateFolders {
 		return []search{{backend: b, Query: q, wanted: folderSet(q.Folders), listed: folderSet(b.known.lastTree())}}
 	}
 	searches := make([]search, len(q.Folders))

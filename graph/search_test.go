@@ -283,3 +283,21 @@ func TestFirstHitsOfACommonWordNeedFewMessages(t *testing.T) {
 		}
 	}
 }
+
+func TestAParentIsFoundWithOneRequest(t *testing.T) {
+	t.Parallel()
+	n := start(t)
+	const id = "<parent@fabrikam.example>"
+	for _, role := range []mailstore.Role{mailstore.Sent, mailstore.Junk} {
+		n.fill(role, 1, time.Minute, func(_ int, m *mailstore.Message) { m.MessageID = id })
+	}
+	sent := n.only(mail.RoleSent)
+	q := mail.Query{Folders: append(n.only(mail.RoleInbox), sent...), MessageID: id, ParentOf: &mail.Message{}, Detail: mail.DetailFull}
+	var folders []mail.FolderID
+	made := n.requests(func() {
+		for _, m := range n.take(q, 0) {
+			folders = append(folders, m.Folder)
+		}
+	})
+	equal(t, "requests and the matches' folders", []any{len(made), folders}, []any{1, []mail.FolderID{sent[0].ID}})
+}

@@ -35,3 +35,23 @@ var lenient = sync.OnceValue(func() json.Options {
 
 // unmarshalLarge decodes an answer that holds bodies. The module is Go 1.27's encoding/json/v2, which does so twice as fast.
 func unmarshalLarge(data []byte, into any) error { return json.Unmarshal(data, into, lenient()) }
+
+// longText is a string with many escapes. Decoded as a plain string, it would leave its own size in garbage.
+type longText string
+
+func (t *longText) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
+	if decoder.PeekKind() != '"' {
+		return json.UnmarshalDecode(decoder, (*string)(t))
+	}
+	quoted, err := decoder.ReadValue()
+	if err != nil {
+		return err
+	}
+	buffer, _ := answerBuffers.Get().(*bytes.Buffer)
+	defer answerBuffers.Put(buffer)
+	buffer.Reset()
+	// The decoder has checked it. All that can still be reported is a broken character, which is replaced.
+	text, _ := jsontext.AppendUnquote(buffer.AvailableBuffer(), quoted)
+	*t = longText(text)
+	return nil
+}

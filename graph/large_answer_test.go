@@ -36,3 +36,19 @@ func TestAMessageWithBrokenTextIsDecoded(t *testing.T) {
 		t.Errorf("got %+v, %v", m, err)
 	}
 }
+
+func TestABodyIsDecodedLikeAnyOtherText(t *testing.T) {
+	for written, want := range map[string]string{
+		`"\u003cp>a\r\n\"b\" \ud83d\ude00"`: "<p>a\r\n\"b\" 😀", `"cut \ud83d here"`: "cut \uFFFD here", "\"a\xffb\"": "a\uFFFDb", `null`: "",
+	} {
+		m, err := decodeWire[wireMessage](answer{Value: []byte(`{"body":{"content":` + written + `},"subject":` + written + `}`)})
+		if err != nil || string(m.Body.Content) != want || m.Subject != want {
+			t.Errorf("%s gave %+v, %v", written, m, err)
+		}
+	}
+	for _, written := range []string{`7`, `"\x"`, `"open`} {
+		if _, err := decodeWire[wireMessage](answer{Value: []byte(`{"body":{"content":` + written + `}}`)}); err == nil {
+			t.Errorf("%s was taken for a body", written)
+		}
+	}
+}

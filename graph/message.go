@@ -146,9 +146,9 @@ func readKind(odataType, class string) mail.Kind {
 
 func (b wireBody) body() mail.Body {
 	if b.ContentType == "html" {
-		return mail.Body{HTML: b.Content}
+		return mail.Body{HTML: string(b.Content)}
 	}
-	return mail.Body{Text: b.Content}
+	return mail.Body{Text: string(b.Content)}
 }
 
 func readBody(body models.ItemBodyable) mail.Body {

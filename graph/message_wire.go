@@ -2,6 +2,7 @@ package graph
 
 import (
 	"errors"
+	"strings"
 	"time"
 )
 
@@ -58,8 +59,8 @@ type wireTime struct {
 }
 
 type wireBody struct {
-	ContentType string `json:"contentType"`
-	Content     string `json:"content"`
+	ContentType string   `json:"contentType"`
+	Content     longText `json:"content"`
 }
 
 type wireAttachment struct {
@@ -84,8 +85,9 @@ type wireProperty struct {
 
 // property gives "" for an extended property that the message does not have.
 func (m *wireMessage) property(id string) string {
+	name := propertyName(id)
 	for _, p := range m.Properties {
-		if sameProperty(p.ID, id) {
+		if strings.EqualFold(propertyName(p.ID), name) {
 			return p.Value
 		}
 	}

@@ -1,7 +1,6 @@
 package graph
 
 import (
-	"strconv"
 	"strings"
 	"time"
 
@@ -50,16 +49,14 @@ func property(m models.Messageable, id string) string {
 }
 
 // sameProperty allows for the server's spelling: it answers "String 0x001A" with "String 0x1a".
-func sameProperty(a, b string) bool {
-	tag := func(id string) uint64 {
-		_, digits, tagged := strings.Cut(id, " 0x")
-		if !tagged {
-			return 0
-		}
-		number, _ := strconv.ParseUint(digits, 16, 16)
-		return number
+func sameProperty(a, b string) bool { return strings.EqualFold(propertyName(a), propertyName(b)) }
+
+// propertyName gives the end of an id that tells it from others: a tag's digits without zeros before them, or else all of it.
+func propertyName(id string) string {
+	if _, digits, tagged := strings.Cut(id, " 0x"); tagged {
+		return strings.TrimLeft(digits, "0")
 	}
-	return strings.EqualFold(a, b) || tag(a) != 0 && tag(a) == tag(b)
+	return id
 }
 
 func setProperty(m models.Messageable, id, text string) {

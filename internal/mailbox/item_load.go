@@ -26,10 +26,9 @@ type Target struct {
 func (s *Session) Load(ctx context.Context, ids []string, account string, detail mail.Detail) []mail.Result[Item] {
 	results := make([]mail.Result[Item], len(ids))
 	targets, places := map[*Mailbox][]Target{}, map[*Mailbox][]int{}
-	for i, id := range ids {
-		t, err := s.Resolve(ctx, id, account)
-		if err != nil {
-			results[i].Err = err
+	for i, resolved := range s.ResolveAll(ctx, ids, account) {
+		t := resolved.Value
+		if results[i].Err = resolved.Err; resolved.Err != nil {
 			continue
 		}
 		targets[t.Mailbox] = append(targets[t.Mailbox], t)
@@ -51,22 +50,36 @@ func (s *Session) LoadOne(ctx context.Context, id string, detail mail.Detail) (I
 
 // Resolve reads a short id, which needs no server, or a <Message-ID>, which is looked for in account.
 func (s *Session) Resolve(ctx context.Context, id, account string) (Target, error) {
-	if IsMessageID(id) {
-		found, err := s.findByMessageID(ctx, strings.TrimSpace(id), account)
-		if err != nil {
-			return Target{}, err
+	resolved := s.ResolveAll(ctx, []string{id}, account)[0]
+	return resolved.Value, resolved.Err
+}
+
+// ResolveAll is [Session.Resolve] for each id, with one query of the state.
+func (s *Session) ResolveAll(ctx context.Context, ids []string, account string) []mail.Result[Target] {
+	if len(ids) == 0 {
+		return nil
+	}
+	results, short := make([]mail.Result[Target], len(ids)), make([]string, len(ids))
+	for i, id := range ids {
+		if short[i] = TidyID(id); IsMessageID(id) {
+			found, err := s.findByMessageID(ctx, strings.TrimSpace(id), account)
+			short[i], results[i].Err = found.ID, err
 		}
-		id = found.ID
 	}
-	stored, err := s.State.Message(ctx, TidyID(id))
-	if err != nil {
-		return Target{}, err
+	stored, err := s.State.Messages(ctx, short...)
+	for i := range results {
+		switch r := &results[i]; {
+		case r.Err != nil:
+		case err != nil:
+			r.Err = err
+		case stored[i].ID == "":
+			r.Err = UnknownID("a message", ids[i])
+		default:
+			r.Value.Message = stored[i]
+			r.Value.Mailbox, r.Err = s.StoredMailbox(stored[i].Mailbox)
+		}
 	}
-	if stored.ID == "" {
-		return Target{}, UnknownID("a message", id)
-	}
-	b, err := s.StoredMailbox(stored.Mailbox)
-	return Target{stored, b}, err
+	return results
 }
 
 // findByMessageID prefers the received copy of a message to one in Sent, Drafts or Trash.

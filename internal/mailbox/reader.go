@@ -30,6 +30,12 @@ func (r Reader) RenamesRefs() bool {
 	return renames
 }
 
+// MovesInTwoSteps reports whether the backend is a [mail.TwoStepMover].
+func (r Reader) MovesInTwoSteps() bool {
+	_, does := r.backend.(mail.TwoStepMover)
+	return does
+}
+
 // Search is [mail.Backend.Search].
 func (r Reader) Search(ctx context.Context, q mail.Query) mail.Stream {
 	return func(yield func(mail.Message, error) bool) {

@@ -125,8 +125,15 @@ func finishBatch(ctx context.Context, s *mailbox.Session, w *mailbox.Writer, bat
 	return cmp.Or(s.State.Moved(context.WithoutCancel(ctx), moves...), stop)
 }
 
-// halfMoved gives the steps of recent actions that may have left a message in two folders.
-func halfMoved(ctx context.Context, s *mailbox.Session) ([]state.Step, error) {
+// halfMoved gives the steps of recent actions that may have left a message in two folders of one of the mailboxes.
+func halfMoved(ctx context.Context, s *mailbox.Session, boxes []*mailbox.Mailbox) ([]state.Step, error) {
+	mayHalfMove := func(b *mailbox.Mailbox) bool {
+		backend, err := b.Reader(ctx)
+		return err != nil || backend.MovesInTwoSteps()
+	}
+	if !slices.ContainsFunc(boxes, mayHalfMove) {
+		return nil, nil
+	}
 	actions, err := s.State.LatestActions(ctx, "", recentActions)
 	if err != nil {
 		return nil, err

@@ -19,6 +19,8 @@ type filingRun struct {
 	result  *Result
 	action  state.Action
 	writer  *mailbox.Writer
+	// resumed is set if an earlier call began the action.
+	resumed bool
 	// halfMoved are the steps of other actions that may have left a message in two folders.
 	halfMoved []state.Step
 }
@@ -37,7 +39,7 @@ func (r *filingRun) run(ctx context.Context) error {
 		return err
 	}
 	if i := slices.IndexFunc(attempts, func(a state.Action) bool { return a.Status == state.Partial }); i >= 0 {
-		r.action, r.sel.seen = attempts[i], nil // What was seen may be half-way through a step.
+		r.action, r.resumed, r.sel.seen = attempts[i], true, nil // What was seen may be half-way through a step.
 	}
 
 	id := cmp.Or(r.action.ID, state.NewID(state.ActionID))
@@ -88,10 +90,12 @@ func (r *filingRun) doSteps(ctx context.Context) (err error) {
 			}
 		}
 	}
-	if err := recoverSteps(ctx, r.session, r.writer, r.action.ID); err != nil {
-		return err
+	if r.resumed {
+		if err := recoverSteps(ctx, r.session, r.writer, r.action.ID); err != nil {
+			return err
+		}
 	}
-	if r.halfMoved, err = halfMoved(ctx, r.session); err != nil {
+	if r.halfMoved, err = halfMoved(ctx, r.session, r.sel.mailboxes); err != nil {
 		return err
 	}
 	unfinished := []state.StepState{state.StepPending, state.StepStarted}

@@ -56,14 +56,13 @@ func chooseMessages(ctx context.Context, s *mailbox.Session, args Selection, fai
 	if err != nil {
 		return sel, err
 	}
-	for _, id := range ids {
-		t, err := s.Resolve(ctx, id, args.Account)
-		if err != nil {
-			failures.Fail(id, err)
+	for i, resolved := range s.ResolveAll(ctx, ids, args.Account) {
+		if resolved.Err != nil {
+			failures.Fail(ids[i], resolved.Err)
 			continue
 		}
-		sel.ids = values.AppendNew(sel.ids, t.ID)
-		sel.mailboxes = values.AppendNew(sel.mailboxes, t.Mailbox)
+		sel.ids = values.AppendNew(sel.ids, resolved.Value.ID)
+		sel.mailboxes = values.AppendNew(sel.mailboxes, resolved.Value.Mailbox)
 	}
 	sel.count = len(sel.ids)
 	return sel, nil

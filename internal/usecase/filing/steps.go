@@ -36,7 +36,7 @@ func eachChunk(ctx context.Context, s *mailbox.Session, action string, total int
 		if limited.Err() != nil {
 			return errOutOfTime
 		}
-		if err != nil {
+		if err != nil || len(steps) < filingChunk {
 			return err
 		}
 		last = steps[len(steps)-1].Seq

@@ -47,9 +47,9 @@ func (set Set) Find(ctx context.Context, b *mailbox.Mailbox, ids []string, found
 	s, se := b.Session, set.search
 	wanted := map[mail.Ref]string{}
 	var oldest, newest time.Time
-	for _, id := range ids {
-		if t, err := s.Resolve(ctx, id, ""); err == nil && t.Mailbox == b {
-			wanted[t.Ref] = id
+	for i, resolved := range s.ResolveAll(ctx, ids, "") {
+		if t := resolved.Value; resolved.Err == nil && t.Mailbox == b {
+			wanted[t.Ref] = ids[i]
 			oldest, newest = when.Earlier(oldest, t.Date), when.Later(newest, t.Date)
 		}
 	}

@@ -66,7 +66,7 @@ func (r records) Forgotten(ctx context.Context) (map[string]time.Time, error) {
 
 // SetSender notes, for [HistoryLife], who sends the mail that has one of these markers or Message-IDs.
 func (r records) SetSender(ctx context.Context, keys []string, sender Sender) error {
-	return r.putAll(ctx, prefixed(senderKind, keys), sender, HistoryLife)
+	return r.putAll(ctx, prefixed(senderKind, keys), state.Handle{Value: sender, Life: HistoryLife})
 }
 
 // Senders gives what SetSender has noted for these keys.
@@ -76,7 +76,7 @@ func (r records) Senders(ctx context.Context, keys []string) (map[string]Sender,
 
 // AddShownLinks keeps the digests of links for 30 days.
 func (r records) AddShownLinks(ctx context.Context, digests []string) error {
-	return r.putAll(ctx, prefixed(linkKind, digests), true, state.Retention)
+	return r.putAll(ctx, prefixed(linkKind, digests), state.Handle{Value: true, Life: state.Retention, Expendable: true})
 }
 
 // ShownLinks tells which of some digests are kept.
@@ -114,10 +114,12 @@ func (r records) times(ctx context.Context, prefix string) (map[string]time.Time
 	return decode[time.Time](prefix, stored)
 }
 
-func (r records) putAll(ctx context.Context, ids []string, value any, life time.Duration) error {
+// putAll stores one handle under each of the ids.
+func (r records) putAll(ctx context.Context, ids []string, handle state.Handle) error {
 	handles := make([]state.Handle, len(ids))
 	for i, id := range ids {
-		handles[i] = state.Handle{ID: id, Value: value, Life: life}
+		handle.ID = id
+		handles[i] = handle
 	}
 	return r.handles.PutHandles(context.WithoutCancel(ctx), handles...)
 }

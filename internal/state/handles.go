@@ -12,6 +12,9 @@ type Handle struct {
 	// Value is stored as JSON, whose names must not change.
 	Value any
 	Life  time.Duration
+	// Expendable is set if losing it costs no more than another search or a question to the person.
+	// Putting it need not wait for the disk.
+	Expendable bool
 }
 
 // Handles keeps values until they expire. A handle can also have members, which are message ids.

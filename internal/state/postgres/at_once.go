@@ -10,8 +10,9 @@ import (
 	"github.com/m365mail/m365mail/internal/state/sqlstate"
 )
 
-// runAtOnce is a transaction of one round trip, for [sqlstate.Peeking] and [sqlstate.Putting]. It needs no BEGIN or COMMIT,
-// since a pipeline is a transaction (https://www.postgresql.org/docs/current/protocol-flow.html#PROTOCOL-FLOW-PIPELINING).
+// runAtOnce is a transaction of one round trip, for [sqlstate.Peeking], [sqlstate.Caching] and [sqlstate.Putting].
+// It needs no BEGIN or COMMIT, since a pipeline is a transaction
+// (https://www.postgresql.org/docs/current/protocol-flow.html#PROTOCOL-FLOW-PIPELINING).
 func (e *engine) runAtOnce(ctx context.Context, lock statement, f func(sqlstate.Conn) error) error {
 	trip := &roundTrip{engine: e, ctx: ctx, statements: []statement{lock}}
 	if err := f(trip); err != nil || trip.made {

@@ -54,3 +54,20 @@ func TestStatementsThatShareARoundTrip(t *testing.T) {
 		want(t, "kept", "")
 	})
 }
+
+func TestOnlyExpendableHandlesAreLostInACrash(t *testing.T) {
+	t.Parallel()
+	// On one connection, a setting that outlived its transaction would reach the next.
+	server := postgrestest.Start(t, "fsync=off", "wal_writer_delay=10s")
+	s := open(t, server.URL+"&pool_max_conns=1").Of(ana)
+	handle := func(id string, expendable bool) state.Handle {
+		return state.Handle{ID: id, Value: id, Life: time.Hour, Expendable: expendable}
+	}
+	must(t, s.PutHandles(t.Context(), handle("earlier", true)))
+	must(t, s.PutHandles(t.Context(), handle("beside", true), handle("needed", false)))
+	server.Crash()
+	server.Restart()
+	if found, err := s.ReadHandles(t.Context(), "earlier", "beside", "needed"); len(found) != 3 {
+		t.Errorf("the crash left %s, %v", found, err)
+	}
+}

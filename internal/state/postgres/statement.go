@@ -4,6 +4,7 @@ import (
 	"context"
 	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -46,13 +47,23 @@ func eachRow(each func(scan func(...any) error) error) func(pgx.BatchResults) er
 
 var (
 	listTest = regexp.MustCompile(`IN list\((\$\d+)\)`)
-	// translated has the queries that test against a list. They are in the program's text, so there are few.
+	// translated has the queries that test against a list, by [translation]. They are in the program's text, so there are few.
 	translated sync.Map
 )
 
+// translation is a query, and what its tests against a list become.
+type translation struct{ query, test string }
+
+// inDialect tests lists of one value by equality. The server keeps the plan for that, but plans a short list anew each time.
 func inDialect(query string, args []any) statement {
+	single := !slices.ContainsFunc(args, func(arg any) bool {
+		values, isList := arg.([]string)
+		return isList && len(values) != 1
+	})
 	for i, arg := range args {
-		if values, isList := arg.([]string); isList {
+		if values, isList := arg.([]string); isList && single {
+			args[i] = storable(values[0])
+		} else if isList {
 			stored := make([]string, len(values))
 			for n, value := range values {
 				stored[n] = storable(value)
@@ -65,9 +76,13 @@ func inDialect(query string, args []any) statement {
 	if !strings.Contains(query, "IN list(") {
 		return statement{query, args}
 	}
-	known, found := translated.Load(query)
+	wanted := translation{query, `= ANY($1)`}
+	if single {
+		wanted.test = `= $1`
+	}
+	known, found := translated.Load(wanted)
 	if !found {
-		known, _ = translated.LoadOrStore(query, listTest.ReplaceAllString(query, `= ANY($1)`))
+		known, _ = translated.LoadOrStore(wanted, listTest.ReplaceAllString(query, wanted.test))
 	}
 	query, _ = known.(string)
 	return statement{query, args}

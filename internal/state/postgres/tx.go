@@ -37,10 +37,14 @@ func (e *engine) Transact(ctx context.Context, person string, mode sqlstate.Mode
 		return err
 	}
 	lock := statement{`SELECT pg_advisory_xact_lock($1)`, []any{lockKey("person", person)}}
-	if mode <= sqlstate.Reading {
+	switch mode {
+	case sqlstate.Peeking, sqlstate.Reading:
 		lock.query = `SELECT pg_advisory_xact_lock_shared($1)`
+	case sqlstate.Caching:
+		// Any later commit that waits for the disk takes this one there too (https://www.postgresql.org/docs/current/wal-async-commit.html).
+		lock.query += `, set_config('synchronous_commit', 'off', true)`
 	}
-	if mode == sqlstate.Peeking || mode == sqlstate.Putting {
+	if mode == sqlstate.Peeking || mode == sqlstate.Caching || mode == sqlstate.Putting {
 		return e.runAtOnce(waiting, lock, f)
 	}
 	return e.run(waiting, lock, func(tx *transaction) error {

@@ -27,7 +27,7 @@ func (e engine) Transact(ctx context.Context, _ string, mode sqlstate.Mode, f fu
 	switch mode {
 	case sqlstate.Peeking, sqlstate.Reading:
 		begin = reading
-	case sqlstate.Putting, sqlstate.Writing:
+	case sqlstate.Caching, sqlstate.Putting, sqlstate.Writing:
 		begin = writing
 	}
 	return e.folder.transact(ctx, begin, func(tx *Tx) error { return f(tx) })

@@ -15,6 +15,8 @@ const (
 	Peeking Mode = iota
 	// Reading sees the person's rows as they are at one moment.
 	Reading
+	// Caching is Putting for what a crash of the database may lose.
+	Caching
 	// Putting is Writing for a few small statements that give no rows, and do no harm if they are run twice. It takes one round trip.
 	Putting
 	// Writing comes after any other of the person's, and survives a crash of the process.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"maps"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -54,9 +55,12 @@ func (tx *transaction) handlesByID(ids []string) (map[string]json.RawMessage, er
 
 // PutHandles implements [state.Handles].
 func (s *Store) PutHandles(ctx context.Context, handles ...state.Handle) error {
-	mode := Putting
-	if len(handles) > mostPut {
+	mode := Caching
+	switch {
+	case len(handles) > mostPut:
 		mode = Writing
+	case slices.ContainsFunc(handles, func(h state.Handle) bool { return !h.Expendable }):
+		mode = Putting
 	}
 	return s.transact(ctx, mode, func(tx *transaction) error { return forEach(handles, tx.putHandle) })
 }

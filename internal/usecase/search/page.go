@@ -61,6 +61,9 @@ func listMatches(ctx context.Context, s *mailbox.Session, boxes []*mailbox.Mailb
 	if len(handles) == 0 {
 		return nil
 	}
+	for i := range handles {
+		handles[i].Expendable = true
+	}
 	// A call that has run out of time needs them most.
 	return s.State.PutHandles(context.WithoutCancel(ctx), handles...)
 }

@@ -88,7 +88,7 @@ func Separators(source, characters string) iter.Seq[Token] {
 	}
 }
 
-// Split gives the pieces between [Separators], trimmed, and none that is empty.
+// Split gives the pieces between [Separators], trimmed, and none that is empty. The separators are among " ,;/+>~".
 func Split(source, separators string) []string {
 	var pieces []string
 	start := 0
@@ -97,12 +97,33 @@ func Split(source, separators string) []string {
 			pieces = append(pieces, piece)
 		}
 	}
-	for separator := range Separators(source, separators) {
-		cut(separator.Start)
-		start = separator.End()
+	if isFlat(source) {
+		for i := range len(source) {
+			if strings.IndexByte(separators, source[i]) >= 0 {
+				cut(i)
+				start = i + 1
+			}
+		}
+	} else {
+		for separator := range Separators(source, separators) {
+			cut(separator.Start)
+			start = separator.End()
+		}
 	}
 	cut(len(source))
 	return pieces
+}
+
+// isFlat reports whether source is one line in which no token or bracket can hold a separator, as most styles in mail are.
+// Starting the lexer would cost more than the rest of reading it.
+func isFlat(source string) bool {
+	for i := range len(source) {
+		switch c := source[i]; {
+		case c < ' ', c == '"', c == '\'', c == '(', c == '[', c == '{', c == '*', c == '\\', c == '+', c == '>', c == '~':
+			return false
+		}
+	}
+	return true
 }
 
 // ReplaceComments puts replacement in the place of each comment.

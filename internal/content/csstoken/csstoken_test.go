@@ -39,3 +39,16 @@ func FuzzTokensSpellTheirSource(f *testing.F) {
 		}
 	})
 }
+
+func FuzzSplitCutsWhereTheLexerDoes(f *testing.F) {
+	for _, source := range []string{"margin:0;font:11pt/1.2 Aptos, sans-serif", "a);b]/c}, ;", "<!-- a --> +5 b~=c"} {
+		f.Add(source)
+	}
+	f.Fuzz(func(t *testing.T, source string) {
+		const separators = " ,;/+>~"
+		// A comment is not flat, and parts nothing.
+		if got, want := Split(source, separators), Split("/**/ "+source, separators)[1:]; !slices.Equal(got, want) {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	})
+}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/net/html"
 )
@@ -129,9 +130,10 @@ func isWritersRoot(n *html.Node) bool {
 }
 
 func appendLetters(letters []byte, text string) []byte {
+	letters = slices.Grow(letters, len(text))
 	for _, r := range text {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) {
-			letters = append(letters, string(r)...)
+		if isLetterOrDigit(r) {
+			letters = utf8.AppendRune(letters, r)
 		}
 	}
 	return letters
@@ -140,7 +142,7 @@ func appendLetters(letters []byte, text string) []byte {
 // endOfLetters gives where in text the letters end, with the signs that cling to them, or 0 if it does not start with them.
 func endOfLetters(text string, letters []byte) int {
 	for i, r := range text {
-		isLetter := unicode.IsLetter(r) || unicode.IsDigit(r)
+		isLetter := isLetterOrDigit(r)
 		switch next := string(r); {
 		case len(letters) == 0 && (isLetter || unicode.IsSpace(r)):
 			return i

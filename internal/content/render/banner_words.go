@@ -89,11 +89,15 @@ type stem struct {
 	topic topics
 }
 
-const stemBuckets = 1 << 12
+const (
+	stemBuckets = 1 << 12
+	// shortestStem is in bytes.
+	shortestStem = 4
+)
 
-// bucketOf hashes a text's first three bytes. It runs for each letter of each preview, where a map is too slow.
+// bucketOf hashes as much of a text's start as every stem has. It runs for each letter of each preview, where a map is too slow.
 func bucketOf(text string) int {
-	return (int(text[0])*961 + int(text[1])*31 + int(text[2])) % stemBuckets
+	return (int(text[0])*29791 + int(text[1])*961 + int(text[2])*31 + int(text[3])) % stemBuckets
 }
 
 // stemsByStart finds stems by their start, so that a text is read once.
@@ -110,7 +114,7 @@ var stemsByStart = sync.OnceValue(func() *[stemBuckets][]stem {
 
 func topicsOf(text string) (found topics) {
 	words, index := " "+lowerWords(text)+" ", stemsByStart()
-	for i := 0; i+3 <= len(words); i++ {
+	for i := 0; i+shortestStem <= len(words); i++ {
 		for _, s := range index[bucketOf(words[i:])] {
 			if strings.HasPrefix(words[i:], s.text) {
 				found |= s.topic
@@ -124,7 +128,11 @@ func topicsOf(text string) (found topics) {
 func lowerWords(text string) string {
 	words, separated := make([]byte, 0, len(text)), false
 	for _, r := range text {
-		if !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r) {
+		if 'a' <= r && r <= 'z' && !separated {
+			words = append(words, byte(r))
+			continue
+		}
+		if r == ' ' || !isLetterOrDigit(r) && !unicode.IsMark(r) {
 			separated = len(words) > 0
 			continue
 		}

@@ -34,19 +34,33 @@ func Preview(m mail.Message) string {
 
 // firstWords reports whether text has more than a preview holds.
 func firstWords(text string) (_ string, enough bool) {
+	line, enough := fillLine(text)
+	preview := strings.TrimPrefix(string(line), " ")
+	if enough {
+		preview = firstCharacters(preview, previewLength-1) + "…"
+	}
+	return Line(preview), enough
+}
+
+// fillLine gives a text's words, each after a space, until they are more than a preview holds.
+func fillLine(text string) (line []byte, full bool) {
 	line, length := make([]byte, 0, 2*previewLength), -1
 	for word := range wordsAndSigns(text) {
 		line = append(append(line, ' '), word...)
-		length += utf8.RuneCountInString(word) + 1
-		if enough = length > previewLength; enough {
-			break
+		if length += utf8.RuneCountInString(word) + 1; length > previewLength {
+			return line, true
 		}
 	}
-	preview := []rune(strings.TrimPrefix(string(line), " "))
-	if enough {
-		preview = append(preview[:previewLength-1], '…')
+	return line, false
+}
+
+func firstCharacters(text string, count int) string {
+	for i := range text {
+		if count--; count < 0 {
+			return text[:i]
+		}
 	}
-	return Line(string(preview)), enough
+	return text
 }
 
 // wordsAndSigns gives a text's words, without its rules, bullets and other layout.
@@ -76,7 +90,7 @@ func lineWords(line string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		previous, rest := "", line
 		for word := range strings.FieldsSeq(line) {
-			_, rest, _ = strings.Cut(rest, word)
+			rest = strings.TrimLeftFunc(rest, unicode.IsSpace)[len(word):]
 			if isLayout(previous, word, rest) {
 				continue
 			}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/m365mail/m365mail/internal/mail"
 )
@@ -50,7 +51,7 @@ func readOpening(m Incoming, to reach) Opening {
 	}
 	o.suspects = findSuspects(o.text, frames, m)
 	endsInFrame := len(frames) > 0 && len(frames[0].letters) > previewText/2 && endOfLetters(o.text, frames[0].letters) == 0
-	if _, enough := firstWords(o.after(len(o.suspects))); o.isPartial() && (!enough || endsInFrame || o.isUnclosed()) {
+	if _, enough := fillLine(o.after(len(o.suspects))); o.isPartial() && (!enough || endsInFrame || o.isUnclosed()) {
 		return readOpening(m, to+1)
 	}
 	return o
@@ -63,7 +64,8 @@ func (o Opening) isPartial() bool {
 
 // isUnclosed reports whether the text may have stopped between the brackets, or the rules, around a banner.
 func (o Opening) isUnclosed() bool {
-	return strings.IndexAny(o.text, "[【({<*!=#-+_~") == 0 && slices.ContainsFunc(o.suspects, func(s suspect) bool { return !s.framed })
+	first, _ := utf8.DecodeRuneInString(o.text)
+	return strings.ContainsRune("[【({<*!=#-+_~", first) && slices.ContainsFunc(o.suspects, func(s suspect) bool { return !s.framed })
 }
 
 // after gives the text below so many suspects.

@@ -3,6 +3,7 @@ package render
 import (
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/charmap"
 )
@@ -46,10 +47,21 @@ func (f SymbolFont) Decode(text string) string {
 	if f != textFont && latinWord().MatchString(text) {
 		return f.DecodePrivate(text)
 	}
-	if f == textFont && !strings.Contains(text, "\xef") { // No private code is there.
+	if f == textFont && !hasPrivateSymbol(text) {
 		return text
 	}
 	return strings.Map(f.decodeRune, text)
+}
+
+// hasPrivateSymbol looks only where UTF-8 could start one.
+func hasPrivateSymbol(text string) bool {
+	for at := strings.IndexByte(text, 0xef); at >= 0; at = strings.IndexByte(text, 0xef) {
+		if r, _ := utf8.DecodeRuneInString(text[at:]); isPrivateSymbol(r) {
+			return true
+		}
+		text = text[at+1:]
+	}
+	return false
 }
 
 // DecodePrivate decodes only the private codes. In any other font it changes nothing.

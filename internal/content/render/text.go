@@ -65,8 +65,13 @@ func hasPrefixFold(s, prefix string) bool {
 	return len(s) >= len(prefix) && strings.EqualFold(s[:len(prefix)], prefix)
 }
 
-func hasWords(text string) bool {
-	return strings.ContainsFunc(text, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) })
+func hasWords(text string) bool { return strings.ContainsFunc(text, isLetterOrDigit) }
+
+func isLetterOrDigit(r rune) bool {
+	if r < utf8.RuneSelf {
+		return isASCIILetter(r) || '0' <= r && r <= '9'
+	}
+	return unicode.IsLetter(r) || unicode.IsDigit(r)
 }
 
 // isBlank reports whether text shows nothing.
@@ -114,5 +119,5 @@ func lazyPattern(pattern string) func() *regexp.Regexp {
 // startsWithAny ignores case and leading spaces, and takes prefixes in lower case.
 func startsWithAny(text string, prefixes []string) bool {
 	text = strings.ToLower(strings.TrimSpace(text))
-	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
+	return text != "" && slices.ContainsFunc(prefixes, func(prefix string) bool { return text[0] == prefix[0] && strings.HasPrefix(text, prefix) })
 }

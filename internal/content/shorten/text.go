@@ -17,7 +17,7 @@ func CutBytes(text string, room int) (page string, length int) { return cut(text
 func cut(text string, room int, width func(rune) int) (page string, length int) {
 	for i, r := range text {
 		switch {
-		case strings.ContainsRune("\"\\\n\r\t\b\f", r):
+		case r == '"', r == '\\', r == '\n', r == '\r', r == '\t', r == '\b', r == '\f':
 			room -= 2
 		case r < ' ' || r == '\u2028' || r == '\u2029' || r == utf8.RuneError && !strings.HasPrefix(text[i:], "\uFFFD"):
 			room -= len(`\u0000`)

@@ -28,9 +28,18 @@ func (tx *transaction) sealHandle(id string) string {
 	return kind + tx.seal(rest)
 }
 
-func (tx *transaction) putHandle(h state.Handle) error {
-	return tx.exec(`INSERT INTO handles VALUES ($1, $2, $3, $4) ON CONFLICT (person, id) DO UPDATE SET expires = $3, value = $4`,
-		tx.sealHandle(h.ID), millis(tx.now.Add(h.Life)), tx.sealJSON(h.Value))
+// putHandles lets the last win, of handles with one id. PostgreSQL would refuse them in one statement.
+func (tx *transaction) putHandles(handles ...state.Handle) error {
+	last := map[string]state.Handle{}
+	for _, h := range handles {
+		last[h.ID] = h
+	}
+	rows := make([][]any, 0, len(last))
+	for _, h := range last {
+		rows = append(rows, []any{tx.sealHandle(h.ID), millis(tx.now.Add(h.Life)), tx.sealJSON(h.Value)})
+	}
+	return tx.insert("handles", "person, id, expires, value", rows,
+		`ON CONFLICT (person, id) DO UPDATE SET expires = excluded.expires, value = excluded.value`)
 }
 
 // handles gives those that have not expired. The condition's arguments begin at $3.
@@ -62,7 +71,7 @@ func (s *Store) PutHandles(ctx context.Context, handles ...state.Handle) error {
 	case slices.ContainsFunc(handles, func(h state.Handle) bool { return !h.Expendable }):
 		mode = Putting
 	}
-	return s.transact(ctx, mode, func(tx *transaction) error { return forEach(handles, tx.putHandle) })
+	return s.transact(ctx, mode, func(tx *transaction) error { return tx.putHandles(handles...) })
 }
 
 // ReadHandle implements [state.Handles].
@@ -101,14 +110,14 @@ func (s *Store) UpdateHandles(ctx context.Context, ids []string, change func(map
 		if err != nil {
 			return err
 		}
-		return forEach(after, tx.putHandle)
+		return tx.putHandles(after...)
 	})
 }
 
 // AddMembers implements [state.Handles].
 func (s *Store) AddMembers(ctx context.Context, handle state.Handle, ids ...string) error {
 	return s.transact(ctx, Writing, func(tx *transaction) error {
-		if err := tx.putHandle(handle); err != nil {
+		if err := tx.putHandles(handle); err != nil {
 			return err
 		}
 		sealed := tx.sealHandle(handle.ID)

@@ -14,6 +14,7 @@ var handleCases = map[string]func(*fixture){
 	"handles are read by id and by prefix":     handlesAreListed,
 	"members keep their order":                 membersKeepTheirOrder,
 	"a failed update changes nothing":          failedUpdateChangesNothing,
+	"the last handle with an id wins":          lastHandleWins,
 	"racers lose no update":                    racersLoseNoUpdate,
 }
 
@@ -35,6 +36,12 @@ func handleExpires(f *fixture) {
 	f.equal("at first", f.read("short"), "a")
 	f.advance(2 * time.Minute)
 	f.equal("later", []string{f.read("short"), f.read("renewed")}, []string{"", "c"})
+}
+
+func lastHandleWins(f *fixture) {
+	handle := func(id, value string) state.Handle { return state.Handle{ID: id, Value: value, Life: day} }
+	f.check(f.one.PutHandles(f.ctx, handle("twice", "first"), handle("once", "other"), handle("twice", "second")))
+	f.equal("values", []string{f.read("twice"), f.read("once")}, []string{"second", "other"})
 }
 
 func handlesAreListed(f *fixture) {

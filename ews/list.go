@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/m365mail/m365mail/internal/mail"
+	"github.com/m365mail/m365mail/internal/platform/jobs"
 )
 
 const (
@@ -79,6 +80,7 @@ func (b *backend) firstPages(ctx context.Context, start cursor) []mail.Result[re
 	var fatal atomic.Pointer[error]
 	for _, i := range alone {
 		group.Go(func() error {
+			defer jobs.RecoverInto(&pages[i].Err)
 			if stopped := fatal.Load(); stopped != nil {
 				pages[i].Err = *stopped
 			} else if pages[i].Value, pages[i].Err = b.call(ctx, reads, request(folders[i])); pages[i].Err != nil && isFatal(pages[i].Err) {

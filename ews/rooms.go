@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/m365mail/m365mail/internal/mail"
+	"github.com/m365mail/m365mail/internal/platform/jobs"
 )
 
 const (
@@ -79,6 +80,7 @@ func (b *backend) meetingRooms(ctx context.Context) ([]mail.Address, error) {
 	group.SetLimit(parallelFolders)
 	for i := range lists {
 		group.Go(func() (err error) {
+			defer jobs.RecoverInto(&err)
 			lists[i], err = query[roomsReply](ctx, b, getRooms{List: reply.Lists[i].Email})
 			return err
 		})

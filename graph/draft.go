@@ -10,6 +10,7 @@ import (
 
 	"github.com/m365mail/m365mail/internal/mail"
 	"github.com/m365mail/m365mail/internal/microsoft/outlook"
+	"github.com/m365mail/m365mail/internal/platform/jobs"
 	"github.com/m365mail/m365mail/internal/platform/wait"
 )
 
@@ -27,7 +28,10 @@ func (b *backend) CreateDraft(ctx context.Context, d mail.Draft) (mail.Ref, erro
 
 	made, err := b.startDraft(ctx, d)
 	if made.derived && (err == nil || isUnclear(err)) {
-		meanwhile.Go(func() { b.keepUnread(lasting, *d.Parent, made.parent) })
+		meanwhile.Go(func() {
+			defer jobs.RecoverInto(new(error)) // The draft stands without it.
+			b.keepUnread(lasting, *d.Parent, made.parent)
+		})
 	}
 	if err != nil {
 		return "", err

@@ -9,10 +9,10 @@ import (
 	"time"
 
 	goimap "github.com/emersion/go-imap/v2"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/m365mail/m365mail/internal/content/mailparse"
 	"github.com/m365mail/m365mail/internal/mail"
+	"github.com/m365mail/m365mail/internal/platform/jobs"
 )
 
 const (
@@ -63,16 +63,10 @@ func (b *backend) load(ctx context.Context, refs []mail.Ref, r reading) []mail.R
 		}
 	}
 	b.pool.describeAll(ctx, loaders)
-	var workers errgroup.Group
-	workers.SetLimit(parallelFolders)
+	ended := jobs.Each(loaders, parallelFolders, func(l *loader) (*loader, error) { return l, l.load(ctx) })
 	for i, l := range loaders {
-		workers.Go(func() error {
-			err := l.load(ctx)
-			l.loaded.report(groups[i], err, results)
-			return nil
-		})
+		l.loaded.report(groups[i], ended[i].Err, results)
 	}
-	_ = workers.Wait() // Errors are in results.
 	return results
 }
 

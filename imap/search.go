@@ -14,6 +14,7 @@ import (
 
 	"github.com/m365mail/m365mail/internal/content/render"
 	"github.com/m365mail/m365mail/internal/mail"
+	"github.com/m365mail/m365mail/internal/platform/jobs"
 )
 
 const (
@@ -159,7 +160,8 @@ func advanceEach(ctx context.Context, folders []mail.Folder, listings map[mail.F
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.SetLimit(parallelFolders)
 	for _, folder := range folders {
-		group.Go(func() error {
+		group.Go(func() (err error) {
+			defer jobs.RecoverInto(&err)
 			// Connections are cut when their context ends, so only folders not yet begun heed another's failure.
 			if groupCtx.Err() != nil {
 				return mail.AsError(groupCtx.Err())

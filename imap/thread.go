@@ -15,6 +15,7 @@ import (
 	"github.com/m365mail/m365mail/internal/content/compose"
 	"github.com/m365mail/m365mail/internal/content/mailparse"
 	"github.com/m365mail/m365mail/internal/mail"
+	"github.com/m365mail/m365mail/internal/platform/jobs"
 )
 
 const (
@@ -176,8 +177,9 @@ func (t *conversation) visit(ctx context.Context, folders []mail.Folder, gather 
 	var group errgroup.Group
 	group.SetLimit(parallelFolders)
 	for _, folder := range folders {
-		group.Go(func() error {
-			err := t.pool.do(ctx, folder.ID, func(c *conn) error { return gather(c, folder) })
+		group.Go(func() (err error) {
+			defer jobs.RecoverInto(&err)
+			err = t.pool.do(ctx, folder.ID, func(c *conn) error { return gather(c, folder) })
 			if code := mail.CodeOf(err); isIsolated(err) && (code == mail.NotFound || code == mail.PermissionDenied) {
 				return nil
 			}

@@ -6,11 +6,10 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/m365mail/m365mail/internal/content/render"
 	"github.com/m365mail/m365mail/internal/mail"
 	"github.com/m365mail/m365mail/internal/mailbox"
+	"github.com/m365mail/m365mail/internal/platform/jobs"
 	"github.com/m365mail/m365mail/internal/platform/values"
 	"github.com/m365mail/m365mail/internal/usecase/result"
 )
@@ -52,17 +51,7 @@ func readBounces(ctx context.Context, bounces []*turn) []mail.Result[render.Boun
 		ctx, stop = context.WithTimeout(ctx, time.Until(deadline)/2)
 		defer stop()
 	}
-	reports := make([]mail.Result[render.BounceReport], len(bounces))
-	var readers errgroup.Group
-	readers.SetLimit(parallelBounces)
-	for i, bounce := range bounces {
-		readers.Go(func() error {
-			reports[i].Value, reports[i].Err = readBounce(ctx, bounce.Item)
-			return nil
-		})
-	}
-	_ = readers.Wait() // Errors are in reports.
-	return reports
+	return jobs.Each(bounces, parallelBounces, func(bounce *turn) (render.BounceReport, error) { return readBounce(ctx, bounce.Item) })
 }
 
 func readBounce(ctx context.Context, it mailbox.Item) (render.BounceReport, error) {

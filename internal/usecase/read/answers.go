@@ -4,8 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/m365mail/m365mail/internal/content/render"
 	"github.com/m365mail/m365mail/internal/mail"
 	"github.com/m365mail/m365mail/internal/mailbox"
@@ -66,24 +64,15 @@ func parentID(it mailbox.Item) string {
 func findParents(ctx context.Context, replies, atHand []mailbox.Item) []mail.Result[mail.Message] {
 	ctx, stop := mailbox.WithMargin(ctx) // The messages are worth giving without.
 	defer stop()
-	parents := make([]mail.Result[mail.Message], len(replies))
-	var searches errgroup.Group
-	searches.SetLimit(parentSearches)
-	for i, reply := range replies {
+	return jobs.Each(replies, parentSearches, func(reply mailbox.Item) (mail.Message, error) {
 		if parentID(reply) == "" {
-			continue
+			return mail.Message{}, nil
 		}
 		if at := slices.IndexFunc(atHand, func(it mailbox.Item) bool { return it.MessageID == parentID(reply) }); at >= 0 {
-			parents[i].Value = atHand[at].Message
-			continue
+			return atHand[at].Message, nil
 		}
-		searches.Go(func() error {
-			parents[i].Value, parents[i].Err = findParent(ctx, reply)
-			return nil
-		})
-	}
-	_ = searches.Wait() // Each failure is in its result.
-	return parents
+		return findParent(ctx, reply)
+	})
 }
 
 // findParent looks first where a parent usually is.

@@ -132,19 +132,19 @@ func scanEach(
 	limited, stop := mailbox.WithMargin(ctx)
 	defer stop()
 	var scans []*scan
-	var running sync.WaitGroup
 	for _, b := range boxes {
-		sc := &scan{mailbox: b}
-		scans = append(scans, sc)
-		running.Go(func() {
-			defer jobs.RecoverInto(&sc.err)
-			sc.err = work(limited, sc)
-			if mailbox.OutOfTime(ctx, limited) {
-				sc.ranOutOfTime()
-			}
-		})
+		scans = append(scans, &scan{mailbox: b})
 	}
-	running.Wait()
+	ended := jobs.Each(scans, len(scans), func(sc *scan) (*scan, error) {
+		sc.err = work(limited, sc)
+		if mailbox.OutOfTime(ctx, limited) {
+			sc.ranOutOfTime()
+		}
+		return sc, sc.err
+	})
+	for i, sc := range scans {
+		sc.err = ended[i].Err
+	}
 	if !slices.ContainsFunc(scans, func(sc *scan) bool { return sc.err == nil }) {
 		return nil, scans[0].err
 	}

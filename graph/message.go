@@ -109,6 +109,7 @@ func (b *backend) readDeferral(m mail.Message, wire *wireMessage) time.Time {
 }
 
 func readHeader(m *mail.Message, wire *wireMessage) {
+	m.Header = slices.Grow(m.Header, len(wire.Headers))
 	for _, field := range wire.Headers {
 		if field != nil {
 			unfolded := strings.ReplaceAll(strings.ReplaceAll(field.Value, "\r", ""), "\n", "")

@@ -40,7 +40,8 @@ type Card struct {
 	Attachments []Attachment    `json:"attachments,omitempty"`
 
 	mailbox *mailbox.Mailbox
-	stored  state.Message
+	// audited has what the audit names the message by.
+	audited state.Message
 	// own is set for mail from an address that the agent can write from.
 	own bool
 	// draft is set for a draft in a list.
@@ -56,7 +57,7 @@ func CardOf(s *mailbox.Session, it mailbox.Item) Card {
 		External:   IsExternal(s, it),
 		Importance: it.Importance, Kind: render.Kind(it.Message), Due: s.Stamp(it.FollowUp.Due),
 	}
-	card.mailbox, card.stored = it.Mailbox, it.Stored()
+	card.mailbox, card.audited = it.Mailbox, state.Message{ID: it.ID, Mailbox: it.Mailbox.Address, Ref: it.Ref, MessageID: it.MessageID}
 	wrote := func(b *mailbox.Mailbox) bool { return b.KnownIdentity().Owns(it.From) }
 	card.own = wrote(it.Mailbox) || slices.ContainsFunc(s.Mailboxes, wrote)
 	if isOwn(it) {

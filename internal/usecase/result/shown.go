@@ -36,7 +36,7 @@ func (n *Notes) ReadFrom(boxes ...*mailbox.Mailbox) {
 // nor those in reports on a delivery, which repeat what the agent wrote in any header.
 func (n *Notes) Show(card Card, texts ...string) {
 	n.ReadFrom(card.mailbox)
-	n.shown.Messages = values.AppendNew(n.shown.Messages, card.stored)
+	n.shown.Messages = values.AppendNew(n.shown.Messages, card.audited)
 	if card.draft != nil {
 		n.shown.Drafts = append(n.shown.Drafts, *card.draft)
 	}

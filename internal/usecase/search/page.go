@@ -148,6 +148,7 @@ func (sc *scan) collectPage(ctx context.Context, page searchPage, limit int) err
 		parts = []part{} // This call has already found the folders too slow together.
 	}
 	*sc = scan{mailbox: sc.mailbox, reached: page.At[sc.mailbox.Address].Clone(), parts: parts}
+	sc.items = make([]mailbox.Item, 0, min(limit, searchLimits.Usual)+1)
 	return sc.run(ctx, page.Search, mail.DetailPreview, limit+1, func(it mailbox.Item) bool {
 		sc.items = append(sc.items, it)
 		return len(sc.items) <= limit

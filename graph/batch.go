@@ -140,7 +140,9 @@ func (c *client) postBatch(ctx context.Context, group []request, pending []int, 
 	outer.err = writer.Encode(body)
 	outer.body = encoded.Bytes()
 
-	whole := c.call(ctx, outer)
+	buffer := borrowBuffer()
+	defer answerBuffers.Put(buffer)
+	whole := c.callInto(ctx, outer, buffer)
 	if whole.Err != nil {
 		return whole.Err
 	}

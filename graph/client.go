@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"io"
@@ -40,10 +41,21 @@ func newClient(host *url.URL, transport http.RoundTripper, tokens mail.TokenSour
 
 // call makes a request and reads the answer.
 func (c *client) call(ctx context.Context, r request) answer {
+	buffer := borrowBuffer()
+	defer answerBuffers.Put(buffer)
+	a := c.callInto(ctx, r, buffer)
+	if len(a.Value) < usualAnswer {
+		a.Value = bytes.Clone(a.Value)
+	}
+	return a
+}
+
+// callInto is call for an answer that is decoded before the buffer is used again.
+func (c *client) callInto(ctx context.Context, r request, buffer *bytes.Buffer) answer {
 	var body []byte
 	err := c.exchange(ctx, r, func(content io.ReadCloser) (err error) {
 		defer content.Close()
-		if body, err = readAll(io.LimitReader(jobs.Metered(ctx, content), maxAnswer+1)); err != nil {
+		if body, err = readAll(io.LimitReader(jobs.Metered(ctx, content), maxAnswer+1), buffer); err != nil {
 			return network.Explain(err)
 		}
 		if len(body) > maxAnswer {

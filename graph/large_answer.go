@@ -14,10 +14,15 @@ const usualAnswer = 1 << 20
 
 var answerBuffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
-// readAll is [io.ReadAll], with less than half the garbage.
-func readAll(r io.Reader) ([]byte, error) {
+// borrowBuffer gives one that belongs back in answerBuffers.
+func borrowBuffer() *bytes.Buffer {
 	buffer, _ := answerBuffers.Get().(*bytes.Buffer)
-	defer answerBuffers.Put(buffer)
+	buffer.Reset()
+	return buffer
+}
+
+// readAll is [io.ReadAll], but what is under usualAnswer stays in the buffer.
+func readAll(r io.Reader, buffer *bytes.Buffer) ([]byte, error) {
 	buffer.Reset()
 	switch n, err := buffer.ReadFrom(io.LimitReader(r, usualAnswer)); {
 	case err != nil:
@@ -25,7 +30,7 @@ func readAll(r io.Reader) ([]byte, error) {
 	case n == usualAnswer:
 		return io.ReadAll(io.MultiReader(buffer, r))
 	}
-	return bytes.Clone(buffer.Bytes()), nil
+	return buffer.Bytes(), nil
 }
 
 // lenient accepts what encoding/json does. A subject that the server cut off may end in half a surrogate pair.
@@ -47,9 +52,8 @@ func (t *longText) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 	if err != nil {
 		return err
 	}
-	buffer, _ := answerBuffers.Get().(*bytes.Buffer)
+	buffer := borrowBuffer()
 	defer answerBuffers.Put(buffer)
-	buffer.Reset()
 	// The decoder has checked it. All that can still be reported is a broken character, which is replaced.
 	text, _ := jsontext.AppendUnquote(buffer.AvailableBuffer(), quoted)
 	*t = longText(text)

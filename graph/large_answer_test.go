@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"net/http"
 	"testing"
 	"testing/iotest"
 )
@@ -12,13 +13,16 @@ func TestAnAnswerOfAnySizeIsReadWhole(t *testing.T) {
 	var sent, got [][]byte
 	for i, size := range []int{0, 10, usualAnswer - 1, usualAnswer, usualAnswer + 1, 10} {
 		content := bytes.Repeat([]byte{byte(i)}, size)
-		read, err := readAll(bytes.NewReader(content))
-		if err != nil {
-			t.Fatal(err)
+		b := canned(t, "https://graph.test", transportFunc(func(*http.Request) (*http.Response, error) {
+			return respond(http.StatusOK, string(content))
+		}))
+		read := b.call(t.Context(), b.askIdentity(t.Context()))
+		if read.Err != nil {
+			t.Fatal(read.Err)
 		}
-		sent, got = append(sent, content), append(got, read)
+		sent, got = append(sent, content), append(got, read.Value)
 		broken := io.MultiReader(bytes.NewReader(content), iotest.ErrReader(io.ErrUnexpectedEOF))
-		if _, err := readAll(broken); !errors.Is(err, io.ErrUnexpectedEOF) {
+		if _, err := readAll(broken, new(bytes.Buffer)); !errors.Is(err, io.ErrUnexpectedEOF) {
 			t.Errorf("an answer that breaks after %d bytes gives %v", size, err)
 		}
 	}

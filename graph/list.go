@@ -67,7 +67,7 @@ func (s search) pages(ctx context.Context, l listing) findings {
 		next := s.firstQuery(l)
 		position := position{order: s.Order}
 		for {
-			p, err := decodeWirePage[wireMessage](s.fetchPage(ctx, s.askPage(ctx, next)))
+			p, err := s.fetchPage(ctx, s.askPage(ctx, next))
 			if isRejected(err) && next.simplify() {
 				continue
 			}
@@ -211,9 +211,9 @@ type position struct {
 	seen   map[mail.Ref]bool
 }
 
-// advance gives the messages of a page that no earlier page had.
+// advance gives the messages of a page that no earlier page had, in the page's own memory.
 func (p *position) advance(messages []mail.Message) []mail.Message {
-	fresh := make([]mail.Message, 0, len(messages))
+	fresh := messages[:0]
 	for _, m := range messages {
 		second := m.Date.Truncate(time.Second)
 		if p.seen == nil || p.order.Precedes(p.second, second) {

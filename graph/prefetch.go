@@ -65,9 +65,11 @@ func (s search) askFirstPage(ctx context.Context) request {
 func (r request) key() string { return r.url + " " + r.preferences() }
 
 // fetchPage makes a request, unless its answer came beside the folders.
-func (s search) fetchPage(ctx context.Context, r request) answer {
+func (s search) fetchPage(ctx context.Context, r request) (page[wireMessage], error) {
 	if a, kept := s.Prefetched.Take(r.key()); kept {
-		return a
+		return decodeWirePage[wireMessage](a)
 	}
-	return s.call(ctx, r)
+	buffer := borrowBuffer()
+	defer answerBuffers.Put(buffer)
+	return decodeWirePage[wireMessage](s.callInto(ctx, r, buffer))
 }

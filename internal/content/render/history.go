@@ -61,12 +61,12 @@ func historyIntro(lines []string, subject string) (intro, bool) {
 	if before := item(lines, first.start-1); !found || isQuoted(before) && !isRule(before) {
 		return intro{}, false
 	}
-	if !first.block || sameSubject(first.subject, subject) {
+	if !first.block || sameSubject(first.bareSubject(), subject) {
 		return first, true
 	}
 	// If a later block names the subject and the first does not, the first was pasted in.
 	for later, ok := findIntro(lines, first.end); ok; later, ok = findIntro(lines, later.end) {
-		if later.block && sameSubject(later.subject, subject) {
+		if later.block && sameSubject(later.bareSubject(), subject) {
 			return later, true
 		}
 	}

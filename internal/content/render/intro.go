@@ -16,12 +16,16 @@ const (
 // An intro is the lines that a mail program writes above an earlier message.
 type intro struct {
 	start, end int
-	// block is set for a block of header lines, dated if one of them is a date, and subject is the bare subject in it.
+	// block is set for a block of header lines, dated if one of them is a date, and subject is as it stands in it.
 	block, dated bool
 	subject      string
-	// sender is the text that names who wrote the earlier message, and prefixes counts the colons in its subject.
-	sender   string
-	prefixes int
+	// sender is the text that names who wrote the earlier message.
+	sender string
+}
+
+func (in intro) bareSubject() string {
+	bare, _ := readSubject(in.subject)
+	return bare
 }
 
 // findIntro gives the first intro. There is none after a line that announces a forward.
@@ -101,8 +105,7 @@ func headerBlock(lines []string, start int) (intro, bool) {
 		case dateLabel:
 			in.dated = true
 		case subjectLabel:
-			in.subject, _ = readSubject(value)
-			in.prefixes = countColons(value)
+			in.subject = value
 		}
 	}
 	return in, isHeader(seen, addressed)
@@ -121,8 +124,11 @@ func startsInNewText(lines []string, in intro) bool {
 			return true
 		}
 	}
+	if from == in.start {
+		return false
+	}
 	rest, _ := headerBlock(lines, from)
-	return from > in.start && rest.dated && rest.subject != ""
+	return rest.dated && rest.bareSubject() != ""
 }
 
 // isHeader reports whether labels make a message's header. An itinerary has From, To and Date too,

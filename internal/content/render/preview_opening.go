@@ -14,6 +14,8 @@ type Incoming struct {
 	mail.Message
 	// External is set if its sender is outside the organisation.
 	External bool
+	// Styles, if set, is shared with the other messages of a list.
+	Styles *StyleCache
 }
 
 // A reach is how far into a body an [Opening] is read. Each costs more than the one before.
@@ -39,7 +41,7 @@ func ReadOpening(m Incoming) Opening { return readOpening(m, toQuote) }
 func readOpening(m Incoming, to reach) Opening {
 	o := Opening{mail: m, reach: to}
 	var frames []frame
-	options := textOptions{struck: true, merged: true, stopAfter: previewText, frames: &frames}
+	options := textOptions{struck: true, merged: true, stopAfter: previewText, frames: &frames, styles: m.Styles}
 	switch to {
 	case toQuote:
 		o.text = aboveQuote(m.Body.HTML, options)

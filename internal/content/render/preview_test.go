@@ -65,3 +65,22 @@ func TestAPreviewKeepsValuesUnderTheirHeadings(t *testing.T) {
 		}
 	}
 }
+
+func TestTheMessagesOfAListKeepTheirOwnStyles(t *testing.T) {
+	const text = `<p class=a>One</p><p class=b style="margin:0">Two</p>`
+	costly := `<style>` + strings.Repeat("p{margin:0}", 1000) + `.b{display:none}</style>` + text + strings.Repeat("<p></p>", 500)
+	bodies := []struct{ source, want string }{
+		{`<style>.a{display:none}</style>` + text, "Two"}, {`<style>.b{display:none}</style>` + text, "One"}, {text, "One Two"},
+		{`<style media=print>.a{display:none}</style>` + text, "One Two"},
+		{`<style>.a{display:</style><style>none}</style>` + text, "One Two"},
+		{costly, "One"}, // A few of these would use up one budget of work.
+	}
+	var styles StyleCache
+	for round := range 3 {
+		for _, body := range bodies {
+			if got, _ := ReadOpening(Incoming{Message: htmlMessage(body.source), Styles: &styles}).Preview(new(Banners)); got != body.want {
+				t.Fatalf("round %d: %.60s gave %q, want %q", round, body.source, got, body.want)
+			}
+		}
+	}
+}

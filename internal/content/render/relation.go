@@ -26,14 +26,14 @@ func relationTo(m mail.Message, lines []string, in intro) mail.Relation {
 			return mail.Reply
 		}
 		return mail.Forward
-	case sameSubject(in.subject, subject) && answersSender:
+	case sameSubject(in.bareSubject(), subject) && answersSender:
 		return mail.Reply
-	case m.InReplyTo == "", in.subject != "" && !sameSubject(in.subject, subject):
+	case m.InReplyTo == "", in.bareSubject() != "" && !sameSubject(in.bareSubject(), subject):
 		return ""
 	case !in.block, answersSender:
 		return mail.Reply
 	}
-	hasNewPrefix := countColons(m.Subject) > in.prefixes
+	hasNewPrefix := countColons(m.Subject) > countColons(in.subject)
 	goesElsewhere := len(m.All()) > 0 && strings.Contains(in.sender, "@") && !in.names(m.From)
 	if hasNewPrefix || goesElsewhere {
 		return ""

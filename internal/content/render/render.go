@@ -55,9 +55,12 @@ func Interpret(m mail.Message) Text { return read(m, true) }
 func read(m mail.Message, interpret bool) Text {
 	var n notes
 	n.add(protection(m))
-	options := textOptions{markup: true, links: true, merged: interpret, interpret: interpret, author: m.From.Name}
-	full := bodyText(m.Body, maxBody, options, &n)
+	full := fullText(m, interpret, &n)
 	return Text{New: newText(full, m), Full: full, Notes: n}
+}
+
+func fullText(m mail.Message, interpret bool, n *notes) string {
+	return bodyText(m.Body, maxBody, textOptions{markup: true, links: true, merged: interpret, interpret: interpret, author: m.From.Name}, n)
 }
 
 // Plain gives all the visible text of an HTML body, for the text/plain part of outgoing mail.
@@ -79,7 +82,7 @@ func bodyText(body mail.Body, limit int, options textOptions, n *notes) string {
 		n.add(NoteCut)
 	}
 	if isHTML {
-		root := visibleTree(text, anyScreen, n).root
+		root := visibleTreeWith(options.styles, text, anyScreen, n).root
 		if options.frames != nil {
 			*options.frames = findFrames(root, text)
 		}

@@ -54,13 +54,26 @@ type sheet struct {
 	inline map[string][]declaration
 }
 
-func readSheet(root *html.Node) *sheet {
-	s := &sheet{rules: map[string][]*rule{}, inline: map[string][]declaration{}}
+// A styleSource is a style element.
+type styleSource struct {
+	css string
+	on  screens
+}
+
+func styleSources(root *html.Node) (sources []styleSource) {
 	for n := range root.Descendants() {
 		if isElement(n, "style") && n.FirstChild != nil {
-			css := strings.ReplaceAll(strings.ReplaceAll(n.FirstChild.Data, "<!--", " "), "-->", " ")
-			s.add(csstoken.ReplaceComments(css, ""), screensOf(attribute(n, "media")), 0)
+			sources = append(sources, styleSource{n.FirstChild.Data, screensOf(attribute(n, "media"))})
 		}
+	}
+	return sources
+}
+
+func readSheet(sources []styleSource) *sheet {
+	s := &sheet{rules: map[string][]*rule{}, inline: map[string][]declaration{}}
+	for _, source := range sources {
+		css := strings.ReplaceAll(strings.ReplaceAll(source.css, "<!--", " "), "-->", " ")
+		s.add(csstoken.ReplaceComments(css, ""), source.on, 0)
 	}
 	return s
 }
@@ -128,20 +141,20 @@ func (s *sheet) exhausted() bool { return s.work > maxStyleWork }
 
 // cascade gives the declarations that apply to an element, weakest first. The caller must not change them.
 func (s *sheet) cascade(n *html.Node, screen screens) []declaration {
-	var blocks [][]declaration
-	for _, r := range s.matchingRules(n, screen) {
-		blocks = append(blocks, r.block.declarations())
-	}
-	inline := s.inlineStyle(attribute(n, "style"))
-	if blocks == nil {
+	matched, inline := s.matchingRules(n, screen), s.inlineStyle(attribute(n, "style"))
+	if matched == nil {
 		return inline
 	}
-	return importantLast(slices.Concat(append(blocks, inline)...))
+	var all []declaration
+	for _, r := range matched {
+		all = append(all, r.block.declarations()...)
+	}
+	return importantLast(append(all, inline...))
 }
 
 func (s *sheet) inlineStyle(style string) []declaration {
 	declarations, known := s.inline[style]
-	if !known {
+	if !known && style != "" {
 		declarations = importantLast(parseDeclarations(style))
 		s.inline[style] = declarations
 	}

@@ -41,14 +41,14 @@ func (t *Thread) Read(m mail.Message) Text {
 
 // WithAnswers gives a reply's text with whatever its writer typed into the quote, which shows by comparing that with the parent.
 func WithAnswers(reply Text, parent mail.Message) Text {
-	var t Thread
-	t.start()
-	t.remember(Interpret(parent).Full)
 	lines := strings.Split(reply.Full, "\n")
 	in, found := findIntro(lines, 0)
 	if !found {
 		return reply
 	}
+	var t Thread
+	t.start()
+	t.remember(fullText(parent, true, new(notes)))
 	if !slices.ContainsFunc(lines[in.end:], t.knowsStart) {
 		reply.New = reply.Full // It quotes something else, which its writer has pasted in.
 		return reply
@@ -248,7 +248,7 @@ func spellSigns(line string) string {
 
 // plainWords counts the mark of struck text as a word, and so too a line of signs such as "?".
 func plainWords(line string) []string {
-	if strings.ContainsAny(line, "]<") {
+	if strings.Contains(line, "]") || strings.Contains(line, "<") {
 		line = decoration().ReplaceAllString(line, " ")
 	}
 	words := strings.FieldsFunc(strings.ToLower(strings.ReplaceAll(spellSigns(line), "~~", " struck ")), partsWords)

@@ -55,8 +55,15 @@ type pruner struct {
 
 // visibleTree parses a body and removes whatever shows on none of the given screens.
 func visibleTree(source string, on screens, n *notes) tree {
+	return visibleTreeWith(nil, source, on, n)
+}
+
+func visibleTreeWith(cache *StyleCache, source string, on screens, n *notes) tree {
 	root := parseHTML(source, n)
-	p := pruner{sheet: readSheet(root), seen: make(map[*html.Node]bool, min(strings.Count(source, "<"), usualNodes)), notes: n}
+	p := pruner{
+		sheet: cache.sheetOf(styleSources(root), len(source)),
+		seen:  make(map[*html.Node]bool, min(strings.Count(source, "<"), usualNodes)), notes: n,
+	}
 	if on == desktop {
 		p.styles = map[*html.Node][]declaration{}
 	}

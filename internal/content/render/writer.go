@@ -35,6 +35,7 @@ type textOptions struct {
 	stopAfter int
 	// frames, if set, is given those of an HTML body.
 	frames *[]frame
+	styles *StyleCache
 }
 
 // A writer lays a tree out as lines. It escapes nothing, because its reader is a model and not a parser.

@@ -12,11 +12,12 @@ import (
 // They are read together, since a banner shows by being on the mail of several senders.
 func PreviewCards(ctx context.Context, s *mailbox.Session, items []mailbox.Item) []Card {
 	cards, openings := make([]Card, len(items)), make([]render.Opening, len(items))
+	var styles render.StyleCache
 	for i, it := range items {
 		if cards[i] = CardOf(s, it); it.Draft {
 			cards[i].draft = &it
 		} else {
-			openings[i] = openingOf(it, cards[i])
+			openings[i] = openingOf(it, cards[i], &styles)
 		}
 	}
 	var cut []int
@@ -35,8 +36,8 @@ func PreviewCards(ctx context.Context, s *mailbox.Session, items []mailbox.Item)
 	return cards
 }
 
-func openingOf(it mailbox.Item, card Card) render.Opening {
-	opening := render.ReadOpening(render.Incoming{Message: it.Message, External: card.External})
+func openingOf(it mailbox.Item, card Card, styles *render.StyleCache) render.Opening {
+	opening := render.ReadOpening(render.Incoming{Message: it.Message, External: card.External, Styles: styles})
 	it.Mailbox.Banners.Learn(opening)
 	return opening
 }
@@ -54,7 +55,7 @@ func previewWhole(ctx context.Context, s *mailbox.Session, cards []Card, cut []i
 	}
 	for n, loaded := range s.Load(ctx, ids, "", mail.DetailFull) {
 		if card := &cards[cut[n]]; loaded.Err == nil {
-			card.Preview, _ = openingOf(loaded.Value, *card).Preview(&card.mailbox.Banners)
+			card.Preview, _ = openingOf(loaded.Value, *card, nil).Preview(&card.mailbox.Banners)
 		}
 	}
 }

@@ -76,7 +76,7 @@ func TestTheMessagesOfAListKeepTheirOwnStyles(t *testing.T) {
 		{costly, "One"}, // A few of these would use up one budget of work.
 	}
 	var styles StyleCache
-	for round := range 3 {
+	for round := range 6 {
 		for _, body := range bodies {
 			if got, _ := ReadOpening(Incoming{Message: htmlMessage(body.source), Styles: &styles}).Preview(new(Banners)); got != body.want {
 				t.Fatalf("round %d: %.60s gave %q, want %q", round, body.source, got, body.want)

@@ -130,7 +130,11 @@ func (b *Mailbox) FindAll(ctx context.Context, q mail.Query) ([]Item, error) {
 // FindOrFail is like FindAll, but fails if there is no match and part of the search could not be done.
 // It also gives the folders that it went by.
 func (b *Mailbox) FindOrFail(ctx context.Context, q mail.Query) (*FolderTree, []Item, error) {
-	tree, err := b.Folders(ctx, RecentFolders)
+	maxAge := RecentFolders
+	if q.ParentOf != nil {
+		maxAge = KnownFolders // Its folders are chosen already, and each read of a reply waits for this.
+	}
+	tree, err := b.Folders(ctx, maxAge)
 	if err != nil {
 		return nil, nil, err
 	}

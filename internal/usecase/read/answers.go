@@ -3,6 +3,7 @@ package read
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/m365mail/m365mail/internal/content/render"
 	"github.com/m365mail/m365mail/internal/mail"
@@ -75,32 +76,31 @@ func findParents(ctx context.Context, replies, atHand []mailbox.Item) []mail.Res
 	})
 }
 
-// findParent looks first where a parent usually is.
+// findParent looks first where a parent usually is. Only for the other folders does it need a recent list.
 func findParent(ctx context.Context, reply mailbox.Item) (mail.Message, error) {
-	tree, err := reply.Mailbox.Folders(ctx, mailbox.KnownFolders)
+	usual := func(f mail.Folder) bool {
+		return f.ID == reply.Folder || f.Role == mail.RoleSent || f.Role == mail.RoleInbox || f.Role == mail.RoleArchive
+	}
+	parent, err := findParentIn(ctx, reply, mailbox.KnownFolders, usual)
+	if err != nil || parent.Ref != "" {
+		return parent, err
+	}
+	return findParentIn(ctx, reply, mailbox.RecentFolders, func(f mail.Folder) bool { return !usual(f) })
+}
+
+func findParentIn(ctx context.Context, reply mailbox.Item, maxAge time.Duration, wanted func(mail.Folder) bool) (mail.Message, error) {
+	tree, err := reply.Mailbox.Folders(ctx, maxAge)
 	if err != nil {
 		return mail.Message{}, err
 	}
-	var usual, others []mail.Folder
-	for _, f := range tree.Searchable() {
-		if f.ID == reply.Folder || f.Role == mail.RoleSent || f.Role == mail.RoleInbox || f.Role == mail.RoleArchive {
-			usual = append(usual, f)
-		} else {
-			others = append(others, f)
-		}
+	folders := slices.DeleteFunc(tree.Searchable(), func(f mail.Folder) bool { return !wanted(f) })
+	if len(folders) == 0 || len(folders) > mostParentFolders {
+		return mail.Message{}, nil
 	}
-	for _, folders := range [][]mail.Folder{usual, others} {
-		if len(folders) == 0 || len(folders) > mostParentFolders {
-			continue
-		}
-		q := mail.Query{Folders: folders, MessageID: parentID(reply), ParentOf: &reply.Message, Detail: mail.DetailFull}
-		_, found, err := reply.Mailbox.FindOrFail(ctx, q)
-		if err != nil {
-			return mail.Message{}, err
-		}
-		if len(found) > 0 {
-			return found[0].Message, nil
-		}
+	q := mail.Query{Folders: folders, MessageID: parentID(reply), ParentOf: &reply.Message, Detail: mail.DetailFull}
+	_, found, err := reply.Mailbox.FindOrFail(ctx, q)
+	if len(found) == 0 {
+		return mail.Message{}, err
 	}
-	return mail.Message{}, nil
+	return found[0].Message, nil
 }

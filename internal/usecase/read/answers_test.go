@@ -3,6 +3,7 @@ package read_test
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/m365mail/m365mail/internal/content/render"
 	"github.com/m365mail/m365mail/internal/testkit/mailboxtest"
@@ -27,6 +28,25 @@ func TestAnswersInAQuoteStayWhenItsParentIsGone(t *testing.T) {
 			if !strings.Contains(body, answer) || warned != (answer == "") || warned && body != "Here you go." {
 				t.Errorf("%q gave %q, with %q", text, body, res.Warnings)
 			}
+		}
+	})
+}
+
+func TestAParentIsFoundInAFolderThatWasJustMade(t *testing.T) {
+	mailboxtest.OnEachBackend(t, "", func(t *testing.T, w *mailboxtest.World) {
+		reply := mailboxtest.Mail("RE: Price")
+		reply.InReplyTo = "<filed@plant.example>"
+		reply.Text = "Here you go.\n\nFrom: sam@plant.example\nSent: Monday\nTo: Pat\nSubject: Price\n\nWe need the bolts soon.\nWe have none."
+		id := w.Add("inbox", reply)
+
+		parent := mailboxtest.Mail("Price")
+		parent.MessageID, parent.Text, parent.Received = reply.InReplyTo, "We need the bolts soon.", w.Sim.Now().Add(-25*time.Hour)
+		_, err := w.Mailbox.Deliver(w.Mailbox.MakePath("Orders").ID, parent)
+		w.Check(err)
+		w.Sim.Advance(time.Minute)
+		res := mailboxtest.Must(w, read.Messages, read.MessagesArgs{IDs: []string{id}})
+		if body := res.Messages[0].Body; !strings.Contains(body, "We have none.") {
+			t.Errorf("got %q, with %q", body, res.Warnings)
 		}
 	})
 }

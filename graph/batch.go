@@ -140,9 +140,8 @@ func (c *client) postBatch(ctx context.Context, group []request, pending []int, 
 	outer.err = writer.Encode(body)
 	outer.body = encoded.Bytes()
 
-	buffer := borrowBuffer()
-	defer answerBuffers.Put(buffer)
-	whole := c.callInto(ctx, outer, buffer)
+	whole, release := c.callBriefly(ctx, outer)
+	defer release()
 	if whole.Err != nil {
 		return whole.Err
 	}

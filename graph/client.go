@@ -41,20 +41,23 @@ func newClient(host *url.URL, transport http.RoundTripper, tokens mail.TokenSour
 
 // call makes a request and reads the answer.
 func (c *client) call(ctx context.Context, r request) answer {
-	buffer := borrowBuffer()
-	defer answerBuffers.Put(buffer)
-	a := c.callInto(ctx, r, buffer)
+	a, release := c.callBriefly(ctx, r)
+	defer release()
 	if len(a.Value) < usualAnswer {
 		a.Value = bytes.Clone(a.Value)
 	}
 	return a
 }
 
-// callInto is call for an answer that is decoded before the buffer is used again.
-func (c *client) callInto(ctx context.Context, r request, buffer *bytes.Buffer) answer {
+// callBriefly is call for an answer that is decoded at once. After release, its bytes may be another request's.
+func (c *client) callBriefly(ctx context.Context, r request) (_ answer, release func()) {
 	var body []byte
+	var buffer *bytes.Buffer
 	err := c.exchange(ctx, r, func(content io.ReadCloser) (err error) {
 		defer content.Close()
+		if buffer == nil { // A request that waits for Graph holds none.
+			buffer = borrowBuffer()
+		}
 		if body, err = readAll(io.LimitReader(jobs.Metered(ctx, content), maxAnswer+1), buffer); err != nil {
 			return network.Explain(err)
 		}
@@ -64,7 +67,11 @@ func (c *client) callInto(ctx context.Context, r request, buffer *bytes.Buffer) 
 		}
 		return nil
 	})
-	return answer{Value: body, Err: err}
+	return answer{Value: body, Err: err}, func() {
+		if buffer != nil {
+			answerBuffers.Put(buffer)
+		}
+	}
 }
 
 // stream makes a request and hands over its content unread. An open stream holds no slot: whoever reads it

@@ -3,6 +3,7 @@ package graph
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"testing"
@@ -53,6 +54,30 @@ func TestABodyIsDecodedLikeAnyOtherText(t *testing.T) {
 	for _, written := range []string{`7`, `"\x"`, `"open`} {
 		if _, err := decodeWire[wireMessage](answer{Value: []byte(`{"body":{"content":` + written + `}}`)}); err == nil {
 			t.Errorf("%s was taken for a body", written)
+		}
+	}
+}
+
+func TestWhatIsDecodedKeepsNothingOfTheAnswer(t *testing.T) {
+	decoded := func(text string, overwrite bool) string {
+		data := []byte(text)
+		var wire struct {
+			wireMessage
+			Responses []batchItem
+			Size      int8
+		}
+		err := unmarshalLarge(data, &wire)
+		if overwrite {
+			clear(data)
+		}
+		return fmt.Sprint(wire, err)
+	}
+	for _, text := range []string{
+		`{"subject":"plain","body":{"content":"plain"},"responses":[{"id":"1","body":{"a":"b"}}]}`,
+		`{"size":12345}`, `{"receivedDateTime":"soon"}`, `{"subject":oops}`,
+	} {
+		if got, want := decoded(text, true), decoded(text, false); got != want {
+			t.Errorf("%s became %s", want, got)
 		}
 	}
 }

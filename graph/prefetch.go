@@ -69,7 +69,7 @@ func (s search) fetchPage(ctx context.Context, r request) (page[wireMessage], er
 	if a, kept := s.Prefetched.Take(r.key()); kept {
 		return decodeWirePage[wireMessage](a)
 	}
-	buffer := borrowBuffer()
-	defer answerBuffers.Put(buffer)
-	return decodeWirePage[wireMessage](s.callInto(ctx, r, buffer))
+	a, release := s.callBriefly(ctx, r)
+	defer release()
+	return decodeWirePage[wireMessage](a)
 }

@@ -62,7 +62,11 @@ func TestWithoutPeers(t *testing.T) {
 		var report strings.Builder
 		small := b
 		small.out, small.people, small.shift = &report, 20, 3
+		small.peers = []server{b.ours} // The real ones need npm.
 		small.loadGateway(t)
+		if !strings.Contains(report.String(), "| Calls for each CPU-second of the replica, times m365mail's |") {
+			t.Error(report.String())
+		}
 		if !strings.Contains(report.String(), "| m365mail | 2 / 20 | 6 |") || strings.Contains(report.String(), "NaN") {
 			t.Error(report.String())
 		}

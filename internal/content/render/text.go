@@ -119,5 +119,5 @@ func lazyPattern(pattern string) func() *regexp.Regexp {
 // startsWithAny ignores case and leading spaces, and takes prefixes in lower case.
 func startsWithAny(text string, prefixes []string) bool {
 	text = strings.ToLower(strings.TrimSpace(text))
-	return text != "" && slices.ContainsFunc(prefixes, func(prefix string) bool { return text[0] == prefix[0] && strings.HasPrefix(text, prefix) })
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
 }

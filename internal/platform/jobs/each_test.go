@@ -36,7 +36,8 @@ func TestAPanicInEachFailsOneInputAndQuotesNothing(t *testing.T) {
 			return text, nil
 		})
 		err := results[1].Err
-		if mail.CodeOf(err) != mail.Internal || strings.Contains(err.Error(), "secret") || results[0].Value != "fine" || results[2].Value != "fine" {
+		othersDone := results[0].Value == "fine" && results[2].Value == "fine"
+		if mail.CodeOf(err) != mail.Internal || strings.Contains(err.Error(), "secret") || !othersDone {
 			t.Errorf("with %d at once: %+v", most, results)
 		}
 	}

@@ -27,6 +27,8 @@ func (a *attempt) checkReplaced(ctx context.Context) (looked bool, _ error) {
 			}
 			looked, found = true, found || others[i].MayHaveLeft()
 		}
+		// Another call may have found it. Submitting would fail too, but only after the person had been asked.
+		found = found || s.MayHaveLeft() && a.heldBackBy(s)
 	}
 	if found {
 		err = a.saveWith(ctx, &a.send, state.SendChange{Unless: a.duplicateCheck(state.Send.MayHaveLeft)})

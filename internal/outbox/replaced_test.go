@@ -151,3 +151,21 @@ func TestMailThatWasHeldOverAWeekendIsWatchedOnceItIsReplaced(t *testing.T) {
 	d.same(d.wantCode(err, mail.PossibleDuplicate), first)
 	d.want(1, 0)
 }
+
+func TestNoOneIsAskedAboutARewordingOnceTheFirstWordingIsKnownToHaveLeft(t *testing.T) {
+	d := newDesk(t)
+	yes := d.request(letter{key: "first"})
+	yes.Resumes = d.holds(letter{key: "first"})
+	d.pass(time.Second)
+	d.holds(reworded)
+	d.deliver("1")
+	_, err := d.Send(t.Context(), yes)
+	d.wantCode(err, "")
+	for range 2 { // The second finds the rewording failed, and its draft still there.
+		r := d.request(reworded)
+		r.Guard = meanwhile{d, func() { t.Error("the guard was asked") }}
+		_, err = d.Send(t.Context(), r)
+		d.same(d.wantCode(err, mail.PossibleDuplicate), yes.Resumes)
+	}
+	d.want(1, 1)
+}
